@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from diagnostics.baseline import Baseline
-from diagnostics.networks import fit_perceptrons
+from diagnostics.compare.baseline import Baseline
+from diagnostics.learning.networks import fit_perceptrons
 from diagnostics.places import Places
-from diagnostics.samples import Samples
+from diagnostics.prepare.samples import Samples
 from twin import Twin
 
 FIRST_HEALTHY, FIRST_TESTED = "2020-01-16", "2020-03-03"

@@ -14,12 +14,12 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from diagnostics.baseline import Baseline
+from diagnostics.compare.baseline import Baseline
 from diagnostics.findings import Quality
-from diagnostics.networks import BATCH, CHECKS, HIDDEN, LEARNING_RATE, WEIGHT_DECAY, fit_perceptrons
-from diagnostics.periods import parse_periods
+from diagnostics.learning.networks import BATCH, CHECKS, HIDDEN, LEARNING_RATE, WEIGHT_DECAY, fit_perceptrons
 from diagnostics.places import Places
-from diagnostics.preparation import prepare
+from diagnostics.prepare.periods import parse_periods
+from diagnostics.prepare.preparation import prepare
 from twin import Twin
 
 LADDER, EQUAL = (16, 32, 64, 120, 176, 240, 360, 480), 1.02

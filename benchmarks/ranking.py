@@ -18,11 +18,11 @@ import pandas as pd
 from journal import Journal, add_options
 from planted import simulate_case, twin_of
 
-from diagnostics.attribution import signals_of
-from diagnostics.baseline import fold_rows
-from diagnostics.networks import Task, fit_perceptrons
+from diagnostics.compare.baseline import fold_rows
+from diagnostics.connect.attribution import signals_of
+from diagnostics.learning.networks import Task, fit_perceptrons
+from diagnostics.learning.shapley import attribute
 from diagnostics.places import Places
-from diagnostics.shapley import attribute
 from sensors.cleaning import clean
 
 MOST_ROWS, EXPLAINED_ROWS, BACKGROUND_ROWS = 4000, 100, 8

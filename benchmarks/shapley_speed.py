@@ -17,7 +17,7 @@ import pandas as pd
 import shap
 import torch
 
-from diagnostics.shapley import Model, attribute
+from diagnostics.learning.shapley import Model, attribute
 
 INPUTS, ROWS, BACKGROUND, REPEATS = 24, 24, 100, 3
 

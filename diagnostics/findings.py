@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 Kind = Literal["leak", "connection", "degradation", "change", "sensor"]
 Verdict = Literal["findings", "nothing_found", "cannot_judge"]
+Reference = Literal["healthy period", "sisters", "twin unit"]
 Judgement = Literal["expected", "common cause", "consequence", "unexpected"]
 
 LEAST_JUDGED = 0.5  # share of the running time below which finding nothing says too little
@@ -136,7 +137,7 @@ class Quality(Result):
     left_out: dict[str, str] = {}  # reason by tag
 
 
-Period = tuple[datetime, datetime]
+Span = tuple[datetime, datetime]
 
 
 class Diagnosis(Result):
@@ -149,9 +150,9 @@ class Diagnosis(Result):
     findings: list[Finding] = []
     summary: str = ""
     notes: list[str] = []
-    reference: Literal["healthy period", "sisters", "twin unit"] | None = None
-    healthy: list[Period] = []
-    tested: Period | None = None
+    reference: Reference | None = None
+    healthy: list[Span] = []
+    tested: Span | None = None
     detection_limits: list[DetectionLimit] = []
     lookalikes: list[Lookalikes] = []
     sensor_advice: str | None = None

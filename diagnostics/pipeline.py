@@ -5,23 +5,24 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from diagnostics import evidence, visibility
 from diagnostics.arrays import Mask
-from diagnostics.baseline import Baseline
-from diagnostics.conclusions import finding_of, finding_of_connection, moment
-from diagnostics.connections import Connection, find_connections
-from diagnostics.events import Event, gather, nodes_of
-from diagnostics.explanations import day, figure
+from diagnostics.audit.indicators import indicators
+from diagnostics.compare.baseline import Baseline
+from diagnostics.connect.connections import Connection, find_connections
+from diagnostics.explain import evidence, visibility
+from diagnostics.explain.conclusions import finding_of, finding_of_connection
+from diagnostics.explain.shifts import shift_within
+from diagnostics.explain.wording import words_for
 from diagnostics.findings import LEAST_JUDGED, Diagnosis, Finding
-from diagnostics.indicators import indicators
-from diagnostics.inquiry import Inquiry, Progress, inquire
-from diagnostics.networks import Learner, fit_perceptrons
-from diagnostics.periods import Period
+from diagnostics.identify.events import Event, gather, nodes_of
+from diagnostics.identify.inquiry import Inquiry, inquire
+from diagnostics.learning.networks import Learner, fit_perceptrons
+from diagnostics.phrases import counted, listed, roughly
 from diagnostics.places import NEAR, Places
-from diagnostics.preparation import FEWEST_TESTED, Prepared, prepare
-from diagnostics.samples import CannotJudgeError
-from diagnostics.shifts import shift_within
-from diagnostics.wording import listed, words_for
+from diagnostics.prepare.periods import Period
+from diagnostics.prepare.preparation import FEWEST_TESTED, Prepared, prepare
+from diagnostics.prepare.samples import CannotJudgeError
+from diagnostics.progress import Progress
 from plants.model import PlantModel
 from plants.physics import build_model
 from plants.plant import Plant
@@ -102,8 +103,7 @@ def _fill(
 
     share = f"{result.judged_share:.0%} of the running time under test"
     if result.findings:
-        count = len(result.findings)
-        result.verdict, result.summary = "findings", f"{count} finding{'s' * (count > 1)}, from {share}."
+        result.verdict, result.summary = "findings", f"{counted(len(result.findings), 'finding')}, from {share}."
     elif withheld or result.judged_share < LEAST_JUDGED:
         result.notes = [note for note in result.notes if note != withheld]
         raise CannotJudgeError(withheld or f"Only {share} could be judged, and nothing showed in it. {unjudged}")
@@ -165,14 +165,14 @@ def _reportable(inquiry: Inquiry, prepared: Prepared, notes: list[str]) -> tuple
             notes.append(withheld)
         elif span and min(span[1], last) - span[0] < lasts * (inquiry.scales.clearness(event.shift) < GLARING):
             if span[1] > last:
-                start = day(places.plant, moment(inquiry, span[0]))
+                start = inquiry.date(span[0])
                 withheld = f"Since {start}, too recently to tell from a passing upset: {_vaguely(places, event)}."
                 notes.append(withheld)
         elif span and span[1] <= last:
-            start, end = (day(places.plant, moment(inquiry, days)) for days in span)
+            start, end = map(inquiry.date, span)
             notes.append(f"From {start} to {end}, but no longer: {_vaguely(places, event)}.")
         elif candidate.kind == "intermittent":
-            notes.append(f"{title} than in the reference, by about {figure(abs(fit.size))} kg/s. That is not a leak.")
+            notes.append(f"{title} than in the reference, by about {roughly(abs(fit.size))} kg/s. That is not a leak.")
         else:
             events.append(event)
     return events, withheld

@@ -4,8 +4,9 @@ from collections import Counter
 from dataclasses import replace
 
 from diagnostics.findings import Diagnosis, Quality
-from diagnostics.inquiry import Progress
+from diagnostics.phrases import counted
 from diagnostics.pipeline import Settings, diagnose_unit
+from diagnostics.progress import Progress
 from plants.plant import Plant
 from plants.site import separate_units
 from sensors.record import Record
@@ -36,7 +37,7 @@ def _together(plant: Plant, units: list[Plant], results: list[Diagnosis], notes:
     findings = sorted((f for result in results for f in result.findings), key=lambda f: -(f.lost_mw or 0))
     unjudged = [result for result in results if result.verdict == "cannot_judge"]
     unseen = [tag for unit, result in zip(units, results, strict=True) if result in unjudged for tag in unit.sensors]
-    count = f"{len(findings)} finding{'s' * (len(findings) > 1)}" if findings else "Nothing showed"
+    count = counted(len(findings), "finding") if findings else "Nothing showed"
     tested = [moment for result in results for moment in result.tested or ()]
     notes += [f"Cannot judge {result.plant}. {result.summary}" for result in unjudged]
     notes += [f"In {result.plant}: {note}" for result in results for note in result.notes]

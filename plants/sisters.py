@@ -43,6 +43,12 @@ def sister_sensors(plant: Plant, tag: str) -> list[str]:
     return _others(tag, (row for group in counterparts(plant).values() for row in group.sensors))
 
 
+def sister_sets(plant: Plant, tags: list[str]) -> list[list[str]]:
+    """Counterpart sensors among `tags`, two or more to a set."""
+    rows = (row.values() for group in counterparts(plant).values() for row in group.sensors)
+    return [alike for row in rows if len(alike := [tag for tag in row if tag in tags]) > 1]
+
+
 @lru_cache(maxsize=16)
 def _memberships(plant: Plant) -> dict[str, tuple[str, str]]:
     return {

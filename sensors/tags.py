@@ -132,3 +132,7 @@ class TagList:
     timezone: str = "UTC"
     ambient_pressure: str | float | None = None  # a barometer's tag, or a constant in Pa
     export: ExportSettings = field(default_factory=ExportSettings)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)

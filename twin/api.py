@@ -7,16 +7,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from diagnostics.progress import Progress, silently
 from plants.loading import load_plant
 from plants.plant import Plant
 from sensors.errors import InputError
 
 if TYPE_CHECKING:
-    from diagnostics.audit import Check
+    from diagnostics.ask.answer import Answer
+    from diagnostics.audit.check import Check
     from diagnostics.findings import Diagnosis
-    from diagnostics.inquiry import Progress
-    from diagnostics.periods import Moment
-    from diagnostics.question_answer import Answer
+    from diagnostics.prepare.periods import Moment
     from diagnostics.study.results import Study
     from plants.balance import Balance, Matrix
     from plants.model import PlantModel
@@ -25,10 +25,6 @@ if TYPE_CHECKING:
     from twin.paper import Paper
 
 Network = Literal["mlp", "tdnn", "lstm", "none"]
-
-
-def _silently(step: str, done: float) -> None:
-    """Progress that nobody watches."""
 
 
 class Twin:
@@ -66,7 +62,7 @@ class Twin:
 
     def check(self, data: Data | None = None) -> Check:
         """Doubts about the plant file and, given data, about the sensors."""
-        from diagnostics.audit import check
+        from diagnostics.audit.check import check
 
         return check(self.plant, None if data is None else self.read(data))
 
@@ -80,23 +76,23 @@ class Twin:
         healthy: Sequence[str | tuple[Moment, Moment]] = (),
         network: Network = "mlp",
         seed: int = 0,
-        progress: Progress = _silently,
+        progress: Progress = silently,
     ) -> Answer:
         """Answer a question such as "which lines influence condenser 3".
 
         `physics` ranks the lines by sensitivity. `data` gives each its Shapley share, and a verdict from a diagnosis.
         """
-        from diagnostics.questions import answer
+        from diagnostics.ask.drawing import answer
 
         if data is None and (healthy_until or healthy):
             raise InputError("A healthy period needs data to go with it.")
         result = answer(self.plant, question)
         if physics:
-            from diagnostics.line_sensitivity import add_sensitivities
+            from diagnostics.ask.sensitivity import add_sensitivities
 
             add_sensitivities(self.model, result)
         if data is not None:
-            from diagnostics.line_shares import add_shares
+            from diagnostics.ask.shares import add_shares
             from twin.run import learner_named
 
             record = self.read(data)
@@ -124,7 +120,7 @@ class Twin:
         seed: int = 0,
         db: str | Path | None = "twin.db",
         report: str | Path | None = None,
-        progress: Progress = _silently,
+        progress: Progress = silently,
     ) -> Diagnosis:
         """Find what is wrong, and store it in `db` unless that is None.
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,7 @@ from diagnostics.paper.ranking import Ranking, rank_inputs
 from diagnostics.paper.sensitivity import Sensitivity, search_shifts
 from diagnostics.paper.settings import AS_PAPER, Preparation, preset
 from diagnostics.paper.tables import tag_unit
+from diagnostics.progress import Progress, silently
 from plants.sisters import sister_sensors
 from sensors.errors import InputError
 from sensors.record import Data
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
 Rows = Data | Prepared  # data that is not yet prepared gets the default preparation, or the model's own
 Model = PartModel | str | Path
 Diagrams = str | Path | pd.DataFrame | None  # the user's own, or None to compute them from the design values
-Progress = Callable[[str, float], None]
 
 
 class Paper:
@@ -79,7 +79,7 @@ class Paper:
         *,
         settings: Mapping[str, Any] | None = None,
         seed: int = 0,
-        progress: Progress = lambda step, done: None,
+        progress: Progress = silently,
     ) -> PartModel:
         """Section 5.2: fit `tdnn` or `lstm` to a part. `settings` changes the paper's final ones."""
         chosen, prepared = preset(network, settings), self._prepared(data)
@@ -95,7 +95,7 @@ class Paper:
         *,
         settings: Mapping[str, Any] | None = None,
         seed: int = 0,
-        progress: Progress = lambda step, done: None,
+        progress: Progress = silently,
     ) -> Grid:
         """`train` with every combination of `tried`, such as `{"units": [12, 24], "delay": [0, 2]}`."""
         chosen, prepared = preset(network, settings), self._prepared(data)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from diagnostics.findings import Diagnosis
-from diagnostics.periods import Moment, Period, parse_periods, within
+from diagnostics.prepare.periods import Moment, Period, parse_periods, within
 from sensors.errors import InputError
 from twin.output import atomic_output, check_output
 from twin.store import Provenance, Store
@@ -20,8 +20,8 @@ from twin.store.database import StoreError
 from twin.threads import one_thread
 
 if TYPE_CHECKING:
-    from diagnostics.inquiry import Progress
-    from diagnostics.networks import Learner
+    from diagnostics.learning.networks import Learner
+    from diagnostics.progress import Progress
     from sensors.record import Data, Record
     from twin.api import Network, Twin
 
@@ -100,7 +100,7 @@ class Run:
 
 
 def learner_named(network: str) -> Learner | None:
-    from diagnostics.networks import fit_perceptrons
+    from diagnostics.learning.networks import fit_perceptrons
 
     if network in ("mlp", "none"):
         return fit_perceptrons if network == "mlp" else None

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from diagnostics.networks import Array, Learner, Task
+from diagnostics.learning.networks import Array, Learner, Task
 from diagnostics.paper.networks import Network, train
 from diagnostics.paper.settings import LstmSettings, NetworkSettings, TimeDelaySettings
 

@@ -9,8 +9,8 @@ from math import comb
 
 import numpy as np
 
-from diagnostics.coalitions import Values
-from diagnostics.shapley import Model
+from diagnostics.learning.coalitions import Values
+from diagnostics.learning.shapley import Model
 from sensors.errors import InputError
 
 SIZES = (-1.5, -1.0, -0.5, 0.5, 1.0, 1.5)  # in z-scores; the paper has six and does not list them

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from diagnostics.learning.shapley import attribute
 from diagnostics.paper.fitted import PartModel
 from diagnostics.paper.parts import Part
 from diagnostics.paper.perturbation import perturbation_power
 from diagnostics.paper.preparation import Prepared
 from diagnostics.paper.tables import Table
-from diagnostics.shapley import attribute
 from sensors.errors import InputError
 
 TOP = 5

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from diagnostics.findings import Period, Trace
-from twin.report.wording import fixed
+from diagnostics.findings import Span, Trace
+from diagnostics.phrases import fixed
 
 Array = NDArray[np.float64]
 Ticks = list[tuple[float, str]]
@@ -69,7 +69,7 @@ class Chart:
     panels: tuple[tuple[int, int], ...] = READINGS, DIFFERENCE
 
 
-def trace_chart(trace: Trace, healthy: Sequence[Period], onset: datetime | None, zone: tzinfo) -> Chart | None:
+def trace_chart(trace: Trace, healthy: Sequence[Span], onset: datetime | None, zone: tzinfo) -> Chart | None:
     """The readings above and their difference below, where load swings do not hide it. None with nothing to draw."""
     seconds = np.array([time.timestamp() for time in trace.times])
     both = np.array([trace.measured, trace.expected], dtype=float)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -40,5 +39,5 @@ def report_context(plant: Plant, diagnosis: Diagnosis) -> dict[str, Any]:
         "diagnosis": diagnosis,
         "findings": findings,
         "sheets": draw(plant, findings),
-        "zone": ZoneInfo(plant.tags.timezone),
+        "zone": plant.tags.zone,
     }

@@ -4,24 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, tzinfo
 
-from diagnostics.findings import Cause, Finding, Period
+from diagnostics.findings import Cause, Finding, Span
+from diagnostics.phrases import NONE, day, figure, fixed
 from plants.plant import Plant
-
-NONE = "\N{EN DASH}"
-
-
-def figure(value: float | None, digits: int = 3, signed: bool = False) -> str:
-    """So many significant digits, and never an exponent."""
-    if value is None or not math.isfinite(value):
-        return NONE
-    rounded = float(f"{value:.{digits}g}")
-    decimals = min(6, max(0, digits - 1 - math.floor(math.log10(abs(rounded))))) if rounded else 0
-    return fixed(value, decimals, signed)
-
-
-def fixed(value: float, decimals: int, signed: bool = False) -> str:
-    sign = "+" if signed and round(value, decimals) else ""
-    return f"{value:{sign}z,.{decimals}f}".replace("-", "\N{MINUS SIGN}")
 
 
 def alike(values: list[float]) -> list[str]:
@@ -64,15 +49,11 @@ def heading(cause: Cause) -> str:
     return cause.title or f"{cause.kind.capitalize()}: {' to '.join(cause.identity[1:])}"
 
 
-def day(moment: datetime | None, zone: tzinfo = UTC) -> str:
-    return f"{(local := moment.astimezone(zone)).day} {local:%b %Y}" if moment else NONE
-
-
 def minute(moment: datetime | None, zone: tzinfo = UTC) -> str:
     return f"{day(moment, zone)}, {moment.astimezone(zone):%H:%M %Z}" if moment else NONE
 
 
-def period(span: Period, zone: tzinfo = UTC) -> str:
+def period(span: Span, zone: tzinfo = UTC) -> str:
     return f"{day(span[0], zone)} to {day(span[1], zone)}"
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Self
 
-from diagnostics.findings import LEAST_JUDGED, Diagnosis, Evidence, Finding, Period
+from diagnostics.findings import LEAST_JUDGED, Diagnosis, Evidence, Finding, Span
 from twin.store.matching import grown, named_by_physics
 
 Status = Literal["open", "confirmed", "rejected", "resolved"]
@@ -86,7 +86,7 @@ class Life:
         self.as_of = diagnosis.tested[1] if diagnosis.tested else self.as_of
         return events
 
-    def review(self, action: Review, healthy: Period | None) -> None:
+    def review(self, action: Review, healthy: Span | None) -> None:
         taken_back = self.status == "resolved" and action != "resolve"
         if healthy or taken_back:
             self.repaired, self.healthy_until = healthy or (None, None)

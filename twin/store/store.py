@@ -9,7 +9,7 @@ from typing import get_args
 
 from sqlalchemy import ColumnElement, Connection, Table, select
 
-from diagnostics.findings import Diagnosis, Evidence, Kind, Period
+from diagnostics.findings import Diagnosis, Evidence, Kind, Span
 from sensors.errors import InputError
 from twin.store.database import Database, StoreError
 from twin.store.life import REVIEWS, Course, Review, Status, as_reviewed
@@ -125,13 +125,13 @@ class Store:
             write_change(connection, finding_id, ("reopened" if action == "reopen" else life.status, note), who)
         return self.finding(finding_id)
 
-    def healthy_periods(self, plant: str) -> list[Period]:
+    def healthy_periods(self, plant: str) -> list[Span]:
         """The healthy periods that a plant's repairs began, oldest first. A repair that did not hold gives none."""
         query = select(findings.c.repaired, findings.c.healthy_until).filter_by(plant=plant).distinct()
         with self.database.reading() as connection:
             return sorted((start, end) for start, end in connection.execute(query) if start)
 
-    def _after_repair(self, finding: StoredFinding, repaired: str | datetime, days: float) -> Period:
+    def _after_repair(self, finding: StoredFinding, repaired: str | datetime, days: float) -> Span:
         from plants.loading import parse_plant
         from sensors.times import parse_moment
 

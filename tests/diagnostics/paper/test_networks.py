@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from diagnostics.networks import Task
+from diagnostics.learning.networks import Task
 from diagnostics.paper.conjugate_gradient import descend
 from diagnostics.paper.learners import LEARNERS
 from diagnostics.paper.networks import build, train

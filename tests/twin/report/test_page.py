@@ -27,7 +27,7 @@ def test_the_first_screen_says_what_where_how_sure_and_the_cost(plant, diagnosis
 
     verdict = tab.locator(".verdict")
     words = " ".join(verdict.inner_text().split())
-    for fact in "Leak from HP heater to Condenser", "97 %", "4.1 kg/s 3.4 to 4.8", "1.5 MW", "5 Jun 2024", ">99 %":
+    for fact in "Leak from HP heater to Condenser", "97 %", "4.1 kg/s 3.4 to 4.8", "1.5 MW", "5 June 2024", ">99 %":
         assert fact in words
     assert sum(verdict.bounding_box()[key] for key in ("y", "height")) < tab.viewport_size["height"] / 2
 
@@ -91,7 +91,7 @@ def test_a_gas_turbine_gets_the_same_report():
 
 def test_dates_are_in_the_plants_time_zone(plant, diagnosis):
     western = replace(plant, tags=replace(plant.tags, timezone="America/Denver"))
-    assert "1.5 MW 4 Jun 2024" in text_of(render_report(western, diagnosis))
+    assert "1.5 MW 4 June 2024" in text_of(render_report(western, diagnosis))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Questions about which lines influence what."""

@@ -1,0 +1,1 @@
+"""Doubts about a plant file and its sensors, ahead of any diagnosis."""

@@ -1,0 +1,1 @@
+"""What the plant should have read, and how far it strayed."""

@@ -1,0 +1,203 @@
+"""Unexpected edges: a node that has begun to follow a place which the drawing gives no way to act on it.
+
+This works on the quick movements within a day or two, so a lasting shift, which is a fault of another kind, leaves
+it alone.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from diagnostics.arrays import Array, Mask
+from diagnostics.compare.deviations import load_share
+from diagnostics.connect.attribution import Signals, contributions, signals_of
+from diagnostics.identify.inquiry import Inquiry
+from diagnostics.learning.networks import Learner
+from diagnostics.places import NEAR, Places
+
+QUICK = 49  # samples: movements slower than this many are taken out
+KNEES = np.array([0.6, 0.75, 0.9])  # shares of full load
+BLOCK = 24  # samples: a block is nearly independent of the next
+FEWEST_BLOCKS, MOST_BLOCKS = 10, 60
+MOST_SUSPECTS = 3
+GROWN = 1.25  # a place whose own variance grew by more is a suspect, and no witness
+STILL_A_SOURCE = 1.5  # up to this growth, too little of a source is new for a hidden common cause to pass as an edge
+LEAST_RISE = 0.1  # in Shapley share
+FALSE_ALARMS = 1e-3  # in one record, over all the pairs tried
+MARGIN, LEAST_SCORE = 1.5, 5.0  # a plant drifts between periods by more than its blocks show within one
+LEAST_DISTINCT = 0.15
+ACCOUNTS_FOR = 0.35
+RESAMPLES = 4000
+
+
+@dataclass(frozen=True)
+class Connection:
+    source: str
+    target: str
+    source_tags: list[str]
+    target_tags: list[str]
+    onset: float  # days
+    slope: float  # of the first target tag on the first source tag, in SI
+    strength: float  # the rise in its share, over the most that chance gives
+    signals: Signals
+    healthy: Array  # every player's share
+    present: Array
+
+    @property
+    def shares(self) -> tuple[float, float]:
+        player = self.signals.tags.index(self.source_tags)
+        return float(self.healthy[player]), float(self.present[player])
+
+
+def find_connections(inquiry: Inquiry, learner: Learner | None, seed: int) -> list[Connection]:
+    places, healthy = inquiry.places, inquiry.healthy
+    if min(healthy.sum(), (~healthy).sum()) < FEWEST_BLOCKS * BLOCK:
+        return []
+    quick = _quick_movements(inquiry)
+    signals = signals_of(places, quick, healthy)
+    leads = [tags[0] for tags in signals.tags]
+    boundary = np.array([places.is_boundary(tag) for tag in leads])
+    active = ~boundary & np.isin(leads, places.evidence(leads))
+    far = np.array([[places.distance(a, b) > NEAR for a, _ in signals.players] for b, _ in signals.players])
+
+    def own_movements(witnesses: Mask) -> tuple[Array, Array, Array]:
+        """With the share of each one's variance that is its own, and how much that has grown."""
+        own = _beside_others(signals.values, np.where(boundary[:, None], boundary, witnesses & far), healthy)
+        variance = own[healthy].var(axis=0) + 1e-12
+        grown = np.max([(own[~healthy][-count:] ** 2).mean(axis=0) for count in _latest((~healthy).sum())], axis=0)
+        return own / np.sqrt(variance), variance / (signals.values[healthy].var(axis=0) + 1e-12), grown / variance
+
+    own, distinct, growth = own_movements(active & (own_movements(active)[2] < GROWN))
+    by_node = {places.home(leads[i]): int(i) for i in np.argsort(growth) if active[i] and growth[i] >= GROWN}
+    suspects = sorted(by_node.values(), key=lambda i: -growth[i])[:MOST_SUSPECTS]
+    if not suspects:
+        return []
+    # A place whose own movement grew too may share a hidden cause with the suspect, and is not asked to explain it.
+    reads = boundary | (active & (growth < STILL_A_SOURCE) & far[suspects])
+    before, after = (_shares_by_block(own[rows], suspects, reads, learner, seed) for rows in (healthy, ~healthy))
+    scores = np.array([_score(after[-count:], before) for count in _latest(len(after))])
+    chance = _chance(before[:, reads], len(after), seed)
+
+    found: dict[str, Connection] = {}
+    strength = scores.max(axis=0) / max(MARGIN * chance, LEAST_SCORE)
+    for s, i in sorted(np.argwhere(strength > 1).tolist(), key=lambda pair: -strength[*pair]):
+        source = places.home(leads[i])
+        target = _responding_node(inquiry, quick, own[:, i], places.home(leads[suspects[s]]))
+        # A sensor that mostly repeats others, as one cooling water inlet does the next, only stands in for them.
+        if source in found or distinct[i] < LEAST_DISTINCT:
+            continue
+        if _has_a_way(places, target, leads[i]) or _acted_before(inquiry, quick, leads[i], leads[suspects[s]]):
+            continue
+        onset = _onset(inquiry.samples.days[~healthy], own[~healthy, i], own[~healthy, suspects[s]])
+        since = ~healthy & (inquiry.samples.days >= onset)
+        follower = own[since][:, [suspects[s]]]
+        present = contributions(own[since], follower, reads[[s]], learner, seed)[1].mean(axis=0)[0]
+        # A fault of another kind also unsettles a node. An edge must account for much of what is new.
+        new = 1 - 1 / (follower**2).mean()
+        if present[i] - before[:, s, i].mean() >= max(LEAST_RISE, ACCOUNTS_FOR * new):
+            pair = quick.loc[since, [leads[i], leads[suspects[s]]]].cov().to_numpy()
+            tags, figures = (
+                (signals.tags[i], signals.tags[suspects[s]]),
+                (onset, pair[0, 1] / pair[0, 0], strength[s, i]),
+            )
+            found[source] = Connection(source, target, *tags, *figures, signals, before[:, s].mean(axis=0), present)
+    return list(found.values())
+
+
+def _has_a_way(places: Places, node: str, tag: str) -> bool:
+    """An offtake acts on all that its own source feeds, by what it leaves for them."""
+    is_flow = places.plant.sensors[tag].measures in ("mass_flow", "volume_flow")
+    return places.acts_on(node, tag) or (is_flow and any(places.flows_between(node, end) for end in places.nodes(tag)))
+
+
+def _acted_before(inquiry: Inquiry, quick: pd.DataFrame, source: str, target: str) -> bool:
+    """Whether the healthy plant already answered a boundary sensor. A fault may change that answer, with no edge."""
+    inputs = inquiry.samples.inputs[inquiry.healthy]
+    if source not in inputs:
+        return False
+    ends = pd.DataFrame([inputs.median()] * 2).assign(**{source: inputs[source].quantile([0.16, 0.84]).to_numpy()})
+    answer = np.ptp(inquiry.baseline.settled(ends)[:, inquiry.baseline.tags.index(target)]) / 2
+    return bool(answer > quick.loc[inquiry.healthy, target].std())
+
+
+def _quick_movements(inquiry: Inquiry) -> pd.DataFrame:
+    def quick(table: pd.DataFrame) -> pd.DataFrame:
+        return table - table.rolling(QUICK, center=True, min_periods=1).mean()
+
+    samples, healthy = inquiry.samples, inquiry.healthy
+    movements = quick(pd.concat([samples.inputs.drop(columns=samples.load), inquiry.residuals], axis=1))
+    # A fault's effect varies with load, so all that it touches would otherwise seem to follow each other.
+    load = load_share(samples)
+    by_load = np.c_[np.ones_like(load), load, np.maximum(load[:, None] - KNEES, 0)]
+    courses = [healthy, ~healthy, *(~healthy * cause.best.course.at(samples.days) for cause in inquiry.causes)]
+    features = quick(pd.DataFrame(np.hstack([by_load * course[:, None] for course in courses]))).to_numpy()
+    movements -= features @ np.linalg.lstsq(features, movements.fillna(0).to_numpy(), rcond=1e-4)[0]
+    # Outside the healthy range the baseline itself is unsure of an input, and its error would follow that input.
+    inputs = samples.inputs.columns.drop(samples.load)
+    seen = np.abs(inquiry.baseline.position(samples.inputs)[:, samples.inputs.columns != samples.load]) <= 1
+    movements[inputs] *= seen
+    return movements
+
+
+def _beside_others(values: Array, others: Mask, healthy: Mask) -> Array:
+    """Each column less what its `others` [column, column] told of it in the healthy period."""
+    gram = values[healthy].T @ values[healthy] / healthy.sum()
+    weights = np.eye(len(gram))
+    for i, used in enumerate(others & ~np.eye(len(gram), dtype=bool)):
+        weights[used, i] = -np.linalg.solve(gram[np.ix_(used, used)] + 0.02 * np.eye(used.sum()), gram[used, i])
+    return values @ weights
+
+
+def _latest(count: int) -> list[int]:
+    """An edge may have opened late, so the latest half and quarter are tested as well as the whole."""
+    return [count, *(count // part for part in (2, 4) if count // part >= FEWEST_BLOCKS)]
+
+
+def _shares_by_block(own: Array, suspects: list[int], reads: Mask, learner: Learner | None, seed: int) -> Array:
+    """[block, suspect, player]. Each block is measured against its own variation, so that no wild day rules."""
+    rows, parts = contributions(own, own[:, suspects], reads, learner, seed)
+    block = rows // max(BLOCK, len(own) // MOST_BLOCKS)
+    energy = own[rows][:, suspects] ** 2
+    energy /= energy.mean(axis=0)
+    return np.array(
+        [parts[block == b].mean(axis=0) / (energy[block == b].mean(axis=0)[:, None] + 0.1) for b in np.unique(block)]
+    )
+
+
+def _variance_of_mean(square: Array, mean: Array, count: int) -> Array:
+    # The floor keeps a player whose share is always tiny from scoring on that steadiness alone.
+    return (np.maximum(square - mean**2, 0) + 0.05**2) / (count - 1)
+
+
+def _score(after: Array, before: Array) -> Array:
+    variance = sum(_variance_of_mean((x**2).mean(axis=0), x.mean(axis=0), len(x)) for x in (after, before))
+    return (after.mean(axis=0) - before.mean(axis=0)) / np.sqrt(variance)
+
+
+def _chance(healthy: Array, count: int, seed: int) -> float:
+    """The highest score of any pair that resampled healthy blocks give, in all but FALSE_ALARMS of records."""
+    centred, rng, highest = healthy - healthy.mean(axis=0), np.random.default_rng(seed), []
+    for size in _latest(count):
+        draws = rng.multinomial(size, np.full(len(centred), 1 / len(centred)), RESAMPLES) / size
+        mean = draws @ centred
+        highest.append((mean / np.sqrt(_variance_of_mean(draws @ centred**2, mean, size))).max(axis=1))
+    return float(np.quantile(np.max(highest, axis=0), 1 - FALSE_ALARMS))
+
+
+def _onset(days: Array, source: Array, target: Array) -> float:
+    """The time from which a straight line through the two explains most."""
+    explained = np.cumsum((source * target)[::-1]) ** 2 / (np.cumsum((source**2)[::-1]) + 1e-9)
+    return float(days[::-1][2 * BLOCK + explained[2 * BLOCK :].argmax()])
+
+
+def _responding_node(inquiry: Inquiry, quick: pd.DataFrame, source: Array, near: str) -> str:
+    """Of the nodes around `near`, the one at which most of the tags that now follow `source` meet."""
+    places, outputs = inquiry.places, quick[inquiry.residuals.columns].reset_index(drop=True)
+    before, after = (outputs[rows].corrwith(pd.Series(source)[rows]) for rows in (inquiry.healthy, ~inquiry.healthy))
+    votes: dict[str, float] = {}
+    for tag, weight in zip(outputs.columns, ((after - before) ** 2).fillna(0), strict=True):
+        for node in places.nodes(tag):
+            if places.distance(near, node) <= 1:
+                votes[node] = votes.get(node, 0.0) + weight * (1.0 if node == places.home(tag) else 0.7)
+    return max(votes, key=votes.__getitem__, default=near)

@@ -1,0 +1,1 @@
+"""Causes as findings: sized, priced, and put in words with their evidence."""

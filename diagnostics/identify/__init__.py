@@ -1,0 +1,1 @@
+"""Which few causes account for the deviations."""

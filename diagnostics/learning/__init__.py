@@ -1,0 +1,1 @@
+"""Regression, networks and Shapley values, which know nothing of plants."""

@@ -1,0 +1,1 @@
+"""Which tags and rows a verdict can rest on."""
