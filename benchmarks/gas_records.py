@@ -12,7 +12,7 @@ import time
 
 import pandas as pd
 
-from plants.scenario import Planted
+from plants.simulation import Planted
 from twin import Twin
 
 SIZE = 0.03

@@ -10,7 +10,7 @@ import time
 
 import numpy as np
 
-from plants.instruments import noise_of
+from plants.usual import noise_of
 from twin import Twin
 
 FAULTS = ["lp3_ext3_drain=4 kg/s over 5 days", "condenser3.heat_transfer=-25% above 75%"]

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from plants.fault_words import describe, parse_fault, size_unit
-from plants.instruments import noise_of
 from plants.model import POWER, Array, Fault, PlantModel
-from plants.operation import STANDARD_AIR, rated_reading
 from plants.plant import Plant
+from plants.usual import STANDARD_AIR, noise_of, rated_reading
 from sensors.errors import InputError
 from sensors.names import suggestion
 from sensors.units import parse_value, unit_of

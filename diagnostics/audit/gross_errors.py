@@ -10,9 +10,9 @@ import pandas as pd
 from diagnostics.audit.check import Doubt, DoubtKind
 from diagnostics.audit.rules import Rule, balance_rules, boundary_rules, drawing_rules
 from plants.model import Array, PlantModel
-from plants.operation import STANDARD_AIR
 from plants.plant import Plant
 from plants.sisters import sister_sensors
+from plants.usual import STANDARD_AIR
 from sensors.cleaning import Cleaned
 from sensors.record import Record
 from sensors.units import Unit, parse_unit, unit_of

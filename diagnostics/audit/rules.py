@@ -11,12 +11,12 @@ import pandas as pd
 
 from plants.graph import downstream_paths
 from plants.model import POWER, Array, PlantModel
-from plants.operation import load_setter
 from plants.plant import Plant
 from plants.schema import AMBIENT
 from plants.sisters import sister_sensors
 from plants.steam.properties import saturation_temperature
 from plants.taps import Outlet, is_gas_turbine, lines_from, lines_into, outlet_of, phase_at, tags_at
+from plants.usual import load_setter
 from sensors.units import unit_of
 
 STATIC_HEAD = 400e3  # Pa: a tap in a water line may sit 40 m below the one before it

@@ -12,8 +12,8 @@ import pyarrow as pa
 
 from diagnostics.paper.preparation import usual_ambient
 from plants.model import POWER, PlantModel
-from plants.operation import load_setter
 from plants.plant import Plant
+from plants.usual import load_setter
 from sensors.errors import InputError
 from sensors.headings import Headings
 from sensors.numbers import Numbers

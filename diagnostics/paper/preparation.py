@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from diagnostics.paper.bends import Curve
 from diagnostics.paper.settings import Preparation
 from diagnostics.paper.tables import Table, tag_unit
-from plants.operation import COOLING_WATER, STANDARD_AIR
 from plants.plant import Plant
+from plants.usual import COOLING_WATER, STANDARD_AIR
 from sensors.artefacts import Array, Mask
 from sensors.cleaning import clean
 from sensors.errors import InputError

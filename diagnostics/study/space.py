@@ -11,10 +11,10 @@ import pandas as pd
 from diagnostics.study.patterns import NOISE
 from plants import balance
 from plants.fault_words import size_unit
-from plants.instruments import noise_of
 from plants.model import Fault
 from plants.physics import build_model
 from plants.plant import Plant
+from plants.usual import noise_of
 from sensors.errors import InputError
 from sensors.limits import HEAD_ROWS, check_size
 from sensors.names import suggestion

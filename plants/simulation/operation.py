@@ -11,10 +11,8 @@ from plants.model import POWER, Array, PlantModel
 from plants.plant import Plant
 from plants.schema import AMBIENT
 from plants.taps import lines_from, outlet_of
-from sensors.units import unit_of
+from plants.usual import COOLING_WATER, load_setter, rated_reading
 
-STANDARD_AIR = {"pressure": 101_325.0, "temperature": 288.15, "humidity": 0.6}
-COOLING_WATER = (276.0, 320.0)  # K: a boundary temperature in this range follows the weather
 RAMP_PER_DAY = 7.2  # of rated load, which is 0.5 % a minute
 
 
@@ -102,35 +100,6 @@ def _own_variation(plant: Plant, tag: str, unrest: Array) -> Array:
     if sensor.measures == "pressure":
         return (0.012 if "sink" in served else 0.003) * unrest  # seal steam is held less tightly than live steam
     return 0.0015 * unrest
-
-
-def load_setter(model: PlantModel) -> tuple[str, float] | None:
-    """The input that sets the load, and the percent of power that one percent of it gives."""
-    rated = np.array([[model.rated[tag] for tag in model.inputs]])
-    elasticities = model.derivatives(rated, [], {})[1][0, -1] * rated[0] / model.solve(rated, {})[0, -1]
-    setters = {
-        tag: float(elasticity)
-        for tag, elasticity in zip(model.inputs, elasticities, strict=True)
-        if (sensor := model.plant.sensors[tag]).at != AMBIENT and sensor.measures != "temperature" and elasticity > 0.3
-    }
-    return max(setters.items(), key=lambda setter: setter[1], default=None)
-
-
-def rated_reading(model: PlantModel, tag: str) -> float | None:
-    """What a tag that the physics does not predict reads at rated load, in SI."""
-    plant, sensor = model.plant, model.plant.sensors[tag]
-    if tag in model.rated:
-        return model.rated[tag]
-    if sensor.at == AMBIENT:
-        return STANDARD_AIR.get(str(sensor.measures))
-    if sensor.measures == "position":
-        return 1.0 if unit_of(sensor).si_symbol == "fraction" else None
-    if sensor.measures == "level":
-        return 0.5 if unit_of(sensor).si_symbol == "fraction" else 0.9
-    if sensor.measures in ("pressure", "temperature") and (outlet := outlet_of(plant, sensor.at)):
-        designs = (getattr(line.design, sensor.measures) for line in lines_from(plant, outlet).values())
-        return next((value for value in designs if value is not None), None)
-    return None
 
 
 def hotwell_levels(model: PlantModel, truth: Mapping[str, Array]) -> dict[str, Array]:

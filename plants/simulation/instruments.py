@@ -5,31 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from plants.model import Array
-from plants.operation import drift
+from plants.simulation.operation import drift
 
-# One reading's noise, as a standard deviation: a floor in SI, and a share of the usual absolute value.
-NOISE = {
-    "pressure": (25.0, 6e-4),
-    "pressure_difference": (2.0, 5e-3),
-    "temperature": (0.0, 3.5e-4),
-    "temperature_difference": (0.1, 0.0),
-    "mass_flow": (1e-4, 2e-3),
-    "volume_flow": (1e-6, 2e-3),
-    "power": (0.0, 8e-4),
-    "position": (0.0, 5e-4),
-    "level": (5e-3, 0.0),
-    "speed": (0.0, 2e-4),
-    "humidity": (5e-3, 0.0),
-}
 BIAS, OWN_WANDER, SHARED_WANDER = 2.5, 0.5, 0.35  # standard deviations, in units of the noise
 WANDER_DAYS = 8.0
 SPIKE_SHARE = 3e-4
 DAYS_BETWEEN_GAPS = 50.0
-
-
-def noise_of(measure: str, usual: float, is_barometer: bool = False) -> float:
-    floor, share = NOISE[measure]
-    return floor if is_barometer else floor + share * abs(usual)
 
 
 @dataclass(frozen=True)

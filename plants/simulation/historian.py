@@ -8,17 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from plants import instruments, interpolation, operation
 from plants.fault_words import describe
 from plants.model import POWER, Array, Fault, Faults, PlantModel
-from plants.scenario import Planted, Scenario, parse_planted
 from plants.schema import AMBIENT
+from plants.simulation import instruments, interpolation, operation
+from plants.simulation.scenario import Planted, Scenario, parse_planted
 from plants.taps import is_gas_turbine
+from plants.usual import NOISE, STANDARD_AIR, load_setter, noise_of
 from sensors.errors import InputError
 from sensors.times import parse_moment
 from sensors.units import unit_of
-
-__all__ = ["Planted", "Scenario", "Simulation", "Truth", "simulate"]
 
 MOST_CELLS = 300_000_000
 AS_BUILT = 0.15  # the spread of a constant as built, as a share of its typical fault
@@ -110,7 +109,7 @@ def simulate(model: PlantModel, scenario: Scenario) -> Simulation:
         notes.append(f"Interpolation is off by up to {error:.1f} times a sensor's noise. `exact` solves every row.")
     if unknown := [tag for tag in plant.sensors if tag not in values]:
         notes.append(f"Left out, since the plant file does not imply their values: {', '.join(unknown)}.")
-    if operation.load_setter(model) is None:
+    if load_setter(model) is None:
         notes.append("No boundary sensor sets the load, so the plant stays at rated.")
 
     outage = _outage(scenario, days, trips)
@@ -158,7 +157,7 @@ class _Run:
     def noise(self, tag: str, values: dict[str, Array]) -> float:
         sensor = self.model.plant.sensors[tag]
         usual = self.model.rated.get(tag) or self.rated_outputs.get(tag) or float(values[tag][0])
-        return instruments.noise_of(str(sensor.measures), usual, tag == self.model.plant.tags.ambient_pressure)
+        return noise_of(str(sensor.measures), usual, tag == self.model.plant.tags.ambient_pressure)
 
     @cached_property
     def rated_outputs(self) -> dict[str, float]:
@@ -245,9 +244,9 @@ def _export(
     """What the historian keeps. It overwrites `values`, since a long record is too large to hold twice."""
     plant, scenario = run.model.plant, run.scenario
     errors = instruments.Errors(scenario.noise, scenario.bias, scenario.wander, scenario.spikes, scenario.gaps)
-    shared = {measure: operation.drift(rng, days, instruments.WANDER_DAYS) for measure in instruments.NOISE}
+    shared = {measure: operation.drift(rng, days, instruments.WANDER_DAYS) for measure in NOISE}
     barometer = plant.tags.ambient_pressure
-    air = values[barometer].copy() if isinstance(barometer, str) else barometer or operation.STANDARD_AIR["pressure"]
+    air = values[barometer].copy() if isinstance(barometer, str) else barometer or STANDARD_AIR["pressure"]
     columns = {}
     for (tag, sensor), own in zip(plant.sensors.items(), rng.spawn(len(plant.sensors)), strict=True):
         if tag not in values:
