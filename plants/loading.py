@@ -5,13 +5,13 @@ from glob import glob
 from pathlib import Path
 from typing import Any
 
-from plants.checks import Draft
-from plants.document import read_document, read_text
-from plants.mistakes import Mistakes, Text
+from plants.file.checks import Draft
+from plants.file.document import read_document, read_text
+from plants.file.mistakes import Mistakes, Text
+from plants.file.trains import write_out_trains
+from plants.file.validation import Model, mapping_at, validated
 from plants.plant import Plant
 from plants.schema import Line, Node, PlantFile, Sisters
-from plants.trains import write_out_trains
-from plants.validation import Model, mapping_at, validated
 from sensors.errors import InputError
 from sensors.names import nearest, suggestion
 from sensors.tags import Sensor, TagList

@@ -14,10 +14,10 @@ import pyarrow as pa
 from sensors.barometer import Atmosphere, atmosphere
 from sensors.dates import Times
 from sensors.errors import InputError
-from sensors.exports import Readings, read_export
+from sensors.exports.sheets import reading
+from sensors.exports.table import Readings, read_export
 from sensors.limits import DOUBTFUL_SHARE, MOST_CELLS, check_size
 from sensors.numbers import Array
-from sensors.sheets import reading
 from sensors.tags import TagList
 from sensors.units import unit_of
 

@@ -19,10 +19,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, computed_field
 
 from diagnostics.findings import Diagnosis, Evidence, Finding, Result
-from plants.document import read_document, read_text
+from plants.file.document import read_document, read_text
+from plants.file.mistakes import Mistakes
+from plants.file.validation import mapping_at, validated
 from plants.loading import load_plant
-from plants.mistakes import Mistakes
-from plants.validation import mapping_at, validated
 from sensors.errors import InputError
 from twin.api import Twin
 from twin.output import check_output

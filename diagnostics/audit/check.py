@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal
 
 from diagnostics.findings import Indicator, Result
-from plants.checks import drawing_doubts
+from plants.file.checks import drawing_doubts
 from plants.plant import Plant
 
 if TYPE_CHECKING:

@@ -15,9 +15,9 @@ from plants.model import POWER, PlantModel
 from plants.plant import Plant
 from plants.usual import load_setter
 from sensors.errors import InputError
-from sensors.headings import Headings
+from sensors.exports.headings import Headings
+from sensors.exports.sheets import Sheet, open_sheets, reading
 from sensors.numbers import Numbers
-from sensors.sheets import Sheet, open_sheets, reading
 from sensors.units import parse_unit, unit_of
 
 LOADS = tuple(np.linspace(0.55, 1.03, 14))  # shares of rated; the paper has 14 diagrams and does not list them

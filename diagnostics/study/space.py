@@ -16,9 +16,9 @@ from plants.physics import build_model
 from plants.plant import Plant
 from plants.usual import noise_of
 from sensors.errors import InputError
+from sensors.exports.sheets import open_sheets, reading
 from sensors.limits import HEAD_ROWS, check_size
 from sensors.names import suggestion
-from sensors.sheets import open_sheets, reading
 from sensors.tags import TagList
 
 LIMIT = 5.0  # percent

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plants.checks import drawing_doubts
-from plants.document import MAX_BYTES
+from plants.file.checks import drawing_doubts
+from plants.file.document import MAX_BYTES
+from plants.file.mistakes import MAX_MISTAKES, PlantFileError
 from plants.loading import builtin_plants, load_plant, parse_plant
-from plants.mistakes import MAX_MISTAKES, PlantFileError
 from sensors.errors import InputError
 
 TRAINS = (Path(__file__).parent / "data/trains.yaml").read_text()

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import sensors.text
+import sensors.exports.text
 from sensors.errors import InputError
 from sensors.record import read_record
 from sensors.tags import ExportSettings, Sensor, TagList
@@ -226,7 +226,7 @@ def test_files_merge_by_time_and_by_tag(read):
 def test_chunks_join_seamlessly(read, monkeypatch):
     stamps = pd.date_range("2024-01-01", periods=300, freq="h")
     text = "time,Note,GROSS\n" + "".join(f'{t},"a\nb",{"Bad" if i == 250 else i}\n' for i, t in enumerate(stamps))
-    monkeypatch.setattr(sensors.text, "CHUNK_BYTES", 500)
+    monkeypatch.setattr(sensors.exports.text, "CHUNK_BYTES", 500)
     expected = np.where(np.arange(300) == 250, np.nan, np.arange(300) * 1e6)
     np.testing.assert_array_equal(read(text).values["GROSS"], expected)
 

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from plants.document import MAX_LENGTH, MAX_VALUES, TOO_LONG, TOO_MANY
-from plants.mistakes import Mistakes, Path, Text
+from plants.file.document import MAX_LENGTH, MAX_VALUES, TOO_LONG, TOO_MANY
+from plants.file.mistakes import Mistakes, Path, Text
+from plants.file.validation import mapping_at
 from plants.schema import Sections, Train
-from plants.validation import mapping_at
 from sensors.names import suggestion
 
 _PLACEHOLDER = re.compile(r"<(\w+)>")

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from plants.mistakes import Mistakes, Path
+from plants.file.mistakes import Mistakes, Path
 from plants.schema import Node, design_model
 from sensors.names import nearest, suggestion
 

@@ -12,16 +12,16 @@ import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from sensors.body import Body
 from sensors.dates import Times
 from sensors.errors import InputError
-from sensors.headings import Headings, closest
-from sensors.layout import Column, Layout, find_layout
+from sensors.exports.body import Body
+from sensors.exports.headings import Headings, closest
+from sensors.exports.layout import Column, Layout, find_layout
+from sensors.exports.quality import good_codes
+from sensors.exports.sheets import Sheet, open_sheets, reading
+from sensors.exports.timeline import Rows, Timeline
 from sensors.numbers import Array, Numbers, as_text
-from sensors.quality import good_codes
-from sensors.sheets import Sheet, open_sheets, reading
 from sensors.tags import TagList
-from sensors.timeline import Rows, Timeline
 from sensors.units import Unit, parse_unit, suits, unit_of
 
 

@@ -16,7 +16,7 @@ import pyarrow.csv
 
 from sensors.dates import is_date
 from sensors.errors import InputError
-from sensors.headings import Headings, role_of
+from sensors.exports.headings import Headings, role_of
 from sensors.limits import HEAD_ROWS, MOST_COLUMNS, check_size
 from sensors.tags import TagList
 

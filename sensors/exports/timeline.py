@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from sensors.body import Body
 from sensors.dates import NAT, Times, is_believable, parse_stamps
 from sensors.errors import InputError
-from sensors.layout import Clock, Layout
+from sensors.exports.body import Body
+from sensors.exports.layout import Clock, Layout
 from sensors.limits import DOUBTFUL_SHARE
 from sensors.numbers import as_text
 from sensors.tags import TagList

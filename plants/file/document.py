@@ -14,7 +14,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
-from plants.mistakes import Mistakes, Text
+from plants.file.mistakes import Mistakes, Text
 from sensors.errors import InputError
 
 MAX_BYTES = 2_000_000

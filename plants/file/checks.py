@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from plants.mistakes import Mistakes, Path
+from plants.file.mistakes import Mistakes, Path
 from plants.node_types import NODE_TYPES
 from plants.plant import Plant
 from plants.schema import AMBIENT, Line, Node

@@ -10,11 +10,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sensors.errors import InputError
-from sensors.layout import Column, Layout
+from sensors.exports.layout import Column, Layout
+from sensors.exports.sheets import Sheet
+from sensors.exports.text import Chunk
 from sensors.limits import MOST_CELLS, check_size
 from sensors.numbers import Array, Numbers, as_text
-from sensors.sheets import Sheet
-from sensors.text import Chunk
 
 
 class Body:
