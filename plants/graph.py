@@ -2,7 +2,6 @@
 
 import math
 from functools import lru_cache
-from itertools import pairwise
 
 import networkx as nx
 
@@ -61,30 +60,27 @@ def routes(plant: Plant, place: str) -> dict[str, Path]:
     A route follows lines that are not closed, and shafts. It crosses pumps and tube walls, but no source, sink or
     generator: parts that only share one of those do not feel each other.
     """
-
-    def step(here: str, there: str, edge: dict[str, float]) -> float | None:
-        is_end = here in plant.nodes and NODE_TYPES[plant.nodes[here].type].ports.get(None) != "through"
-        return None if is_end and here != place else edge["length"]
-
-    graph = _route_graph(plant)
-    if place not in graph:
-        return {}
-    lengths, paths = nx.multi_source_dijkstra(graph, {place}, weight=step)
+    lengths, paths = _routes(plant, place)
     return {end: paths[end] for end in lengths}
 
 
 def distances(plant: Plant, place: str) -> dict[str, float]:
     """The length of each of `routes`. Neighbouring nodes are 1 apart, and a line is 0.5 from each of its ends."""
-    graph = _route_graph(plant)
-    return {
-        end: float(sum(graph.edges[step]["length"] for step in pairwise(path)))
-        for end, path in routes(plant, place).items()
-    }
+    return {end: float(length) for end, length in _routes(plant, place)[0].items()}
 
 
 def distance(plant: Plant, place: str, other: str) -> float:
     """One of `distances`, or infinity where there is no route."""
     return distances(plant, place).get(other, math.inf)
+
+
+def _routes(plant: Plant, place: str) -> tuple[dict[str, float], dict[str, Path]]:
+    def step(here: str, there: str, edge: dict[str, float]) -> float | None:
+        is_end = here in plant.nodes and NODE_TYPES[plant.nodes[here].type].ports.get(None) != "through"
+        return None if is_end and here != place else edge["length"]
+
+    graph = _route_graph(plant)
+    return nx.multi_source_dijkstra(graph, {place}, weight=step) if place in graph else ({}, {})
 
 
 def _paths(graph: nx.DiGraph, place: str) -> dict[str, Path]:
