@@ -49,7 +49,7 @@ NODE_TYPES: Mapping[str, NodeType] = {
     "separator": NodeType("A moisture separator", _DRAINED),
     "expander": NodeType("A drain flash tank", _DRAINED),
     "heater": NodeType("A feedwater heater, or a reheater heated by steam", _SHELL_AND_TUBES),
-    "fired_heater": NodeType("A boiler's reheater or superheater"),
+    "fired_heater": NodeType("A boiler, or its superheater or reheater"),
     "condenser": NodeType("A surface condenser", _SHELL_AND_TUBES),
     "deaerator": NodeType("A direct-contact heater with its storage tank"),
     "pump": NodeType("A pump", driven=True, barrier=True),
