@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sensors.artefacts import Array, Mask
-from sensors.dates import Times
-from sensors.record import NO_TIMES, Record
+from sensors.arrays import NO_TIMES, Array, Mask, Times
+from sensors.record import Record
 from sensors.tags import Sensor, TagList
 
 ON_CHANGE_GAP = np.timedelta64(8, "h")  # historians commonly log a quiet tag once a shift

@@ -1,11 +1,9 @@
 """What a faulty instrument or historian leaves in one tag's readings: spikes and frozen stretches."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
-Array = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+from sensors.arrays import Array, Mask, Rows, Times
 
 LONGEST_SPIKE = 3  # readings
 SPIKE_STEPS = 5.0  # a spike stands this many usual steps from the moving median: 9 sigma of white noise
@@ -33,19 +31,28 @@ def moving_median(x: Array) -> Array:
     return median_filter(x, 2 * LONGEST_SPIKE + 1, mode="mirror") if len(x) > 2 * LONGEST_SPIKE else x
 
 
-def find_spikes(x: Array, steps: float = SPIKE_STEPS) -> NDArray[np.intp]:
+def find_spikes(x: Array, steps: float = SPIKE_STEPS) -> Rows:
     """Positions of short excursions that are far beyond the tag's usual movement, both overall and nearby."""
     if len(x) < 20:
         return np.arange(0)
-    distance = np.abs(x - moving_median(x))
-    suspects = np.flatnonzero(distance > steps * usual_step(x) + 1e-9 * np.abs(x))
+    bar = steps * usual_step(x)
+    # Four of its six neighbours lie beyond the bar, so a spike is within two readings of a step of half the bar.
+    leaps = np.flatnonzero(np.abs(np.diff(x)) > bar / 2)
+    suspects = np.unique(_around(leaps, 2, len(x)))
+    window = np.pad(x, LONGEST_SPIKE, "reflect")[suspects[:, None] + np.arange(2 * LONGEST_SPIKE + 1)]
+    distance = np.abs(x[suspects] - np.sort(window)[:, LONGEST_SPIKE])
+    is_far = distance > bar + 1e-9 * np.abs(x[suspects])
     for reach, share in NEARBY:
-        around = np.clip(suspects[:, None] + np.arange(-reach, reach + 1), 0, len(x) - 1)
-        suspects = suspects[distance[suspects] > steps * np.quantile(np.abs(np.diff(x[around])), share, axis=1)]
-    return suspects
+        suspects, distance = suspects[is_far], distance[is_far]
+        is_far = distance > steps * np.quantile(np.abs(np.diff(x[_around(suspects, reach, len(x))])), share, axis=1)
+    return suspects[is_far]
 
 
-def find_frozen(x: Array, times: NDArray[np.datetime64], may_rest_at_zero: bool = False) -> Mask:
+def _around(rows: Rows, reach: int, length: int) -> Rows:
+    return np.clip(rows[:, None] + np.arange(-reach, reach + 1), 0, length - 1)
+
+
+def find_frozen(x: Array, times: Times, may_rest_at_zero: bool = False) -> Mask:
     """Readings that repeat for far longer than this tag otherwise does. All of them, if it never changes.
 
     A coarse tag rests for long too, but then moves on by one step of its resolution, where a frozen one jumps.
@@ -55,7 +62,10 @@ def find_frozen(x: Array, times: NDArray[np.datetime64], may_rest_at_zero: bool 
     if len(x) < fewest:
         return frozen
     steps, size = np.abs(np.diff(x)), np.quantile(np.abs(x[:: len(x) // 5000 + 1]), 0.99)
-    starts = np.flatnonzero(np.r_[True, steps > 1e-10 * size])
+    moves = steps > 1e-10 * size
+    if bytes(fewest - 1) not in moves.tobytes():  # the quickest way to see that most tags never rest so long
+        return frozen
+    starts = np.flatnonzero(np.r_[True, moves])
     lengths = np.diff(starts, append=len(x))
     long = np.flatnonzero(lengths >= fewest)
     long = long[times[starts[long] + lengths[long] - 1] - times[starts[long]] >= shortest]

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sensors.artefacts import Array, find_frozen, find_spikes
-from sensors.dates import Times
+from sensors.arrays import Array, Times
+from sensors.artefacts import find_frozen, find_spikes
 from sensors.errors import InputError
 
 BELIEVABLE = 50e3, 110e3  # Pa, from 5,000 m up to the highest at sea level

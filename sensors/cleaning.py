@@ -6,17 +6,14 @@ from datetime import timedelta
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from sensors.alignment import Alignment, Bridge, on_times, spacing
-from sensors.artefacts import SPIKE_STEPS, Array, Mask, find_frozen, find_spikes
-from sensors.dates import Times
+from sensors.arrays import NO_TIMES, Array, Mask, Rows, Times
+from sensors.artefacts import SPIKE_STEPS, find_frozen, find_spikes
 from sensors.operation import LOWEST_LOAD, Load, find_load, steady_state
-from sensors.record import NO_TIMES, Record, table_of
+from sensors.record import Record, table_of
 from sensors.tags import Sensor, TagList
 from sensors.units import unit_of
-
-Rows = NDArray[np.intp]
 
 POSSIBLE = {  # in SI, by what is measured or else by its unit, with room for a transmitter's offset
     "pressure": (0.0, 1e8),

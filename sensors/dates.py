@@ -11,10 +11,9 @@ import pyarrow.compute as pc
 from dateutil import parser
 from numpy.typing import NDArray
 
+from sensors.arrays import Mask, Times
 from sensors.errors import InputError
 from sensors.numbers import as_text, is_number
-
-Times = NDArray[np.datetime64]  # in microseconds
 
 NAT = np.datetime64("NaT", "us")
 STAMP = (
@@ -47,7 +46,7 @@ def is_date(cell: str) -> bool:
     return bool((numeric and not is_number(cell)) or (not day.isdigit() and _spelt_date(day)))
 
 
-def is_believable(times: Times) -> NDArray[np.bool_]:
+def is_believable(times: Times) -> Mask:
     return (times >= np.datetime64("1900")) & (times < np.datetime64("2200"))
 
 

@@ -4,12 +4,12 @@ from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.ndimage import rank_filter
 
+from sensors.arrays import Array, Mask
 from sensors.errors import InputError
 
-Array = NDArray[np.float64]
 MAD_TO_SIGMA = 1 / NormalDist().inv_cdf(0.75)  # the paper's c, about 1.4826
 
 
@@ -48,7 +48,7 @@ def _moving_median(x: Array, window: int) -> Array:
     return median
 
 
-def _mad_is_within(x: Array, window: int, start: int, median: Array, radius: Array) -> NDArray[np.bool_]:
+def _mad_is_within(x: Array, window: int, start: int, median: Array, radius: Array) -> Mask:
     """Whether MAD <= radius for a block of consecutive windows, which is so when most samples lie within the radius.
 
     The windows share all but a fringe of their samples. One sort of the shared part settles nearly every count.

@@ -10,11 +10,9 @@ from contextlib import suppress
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from sensors.arrays import Array
 from sensors.errors import InputError
-
-Array = NDArray[np.float64]
 
 EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 is a thousand or little more than one
 PLAIN = {mark: rf"[-+]?(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:[eE][-+]?\d+)?" for mark in ".,"}

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from sensors.alignment import spacing
-from sensors.artefacts import Array, Mask, moving_median, usual_step
-from sensors.dates import Times
+from sensors.arrays import Array, Mask, Times
+from sensors.artefacts import moving_median, usual_step
 from sensors.errors import InputError
 from sensors.tags import TagList
 

@@ -11,17 +11,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from sensors.arrays import NO_TIMES, Array, Times
 from sensors.barometer import Atmosphere, atmosphere
-from sensors.dates import Times
 from sensors.errors import InputError
 from sensors.exports.sheets import reading
 from sensors.exports.table import Readings, read_export
 from sensors.limits import DOUBTFUL_SHARE, MOST_CELLS, check_size
-from sensors.numbers import Array
 from sensors.tags import TagList
 from sensors.units import unit_of
-
-NO_TIMES = np.array([], dtype="datetime64[us]")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

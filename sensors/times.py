@@ -8,9 +8,9 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from sensors.dates import NAT, Times, is_believable, parse_stamps
+from sensors.arrays import Mask, Times
+from sensors.dates import NAT, is_believable, parse_stamps
 from sensors.errors import InputError
 
 
@@ -45,7 +45,7 @@ def zone_named(text: str, local: str) -> tzinfo | None:
     return None
 
 
-def stated_in_utc(wall: Times, zones: pa.Array, local: str) -> tuple[Times, NDArray[np.bool_]]:
+def stated_in_utc(wall: Times, zones: pa.Array, local: str) -> tuple[Times, Mask]:
     """Convert the times that state their zone. Also returns which those are."""
     distinct = zones.dictionary_encode()
     codes, times, stated = distinct.indices.to_numpy(), wall.copy(), np.zeros(len(wall), dtype=bool)
@@ -90,7 +90,7 @@ def to_utc(wall: Times, zone: tzinfo, repeated_hour: str | None) -> Times:
     return first
 
 
-def _direction(wall: Times, repeated: NDArray[np.bool_]) -> int:
+def _direction(wall: Times, repeated: Mask) -> int:
     """1 if the rows run forward in time, -1 if backward, and 0 if they are in no order."""
     steps = np.sign(np.diff(wall).astype(np.int64))
     telling = steps[~(repeated[1:] & repeated[:-1]) & (steps != 0)]

@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from diagnostics.paper.tables import Table
-from sensors.artefacts import Array
+from sensors.arrays import Array
 from sensors.errors import InputError
 
 BINS, FEWEST_BINS = 24, 10

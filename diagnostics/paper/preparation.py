@@ -13,7 +13,7 @@ from diagnostics.paper.settings import Preparation
 from diagnostics.paper.tables import Table, tag_unit
 from plants.plant import Plant
 from plants.usual import COOLING_WATER, STANDARD_AIR
-from sensors.artefacts import Array, Mask
+from sensors.arrays import Array, Mask
 from sensors.cleaning import clean
 from sensors.errors import InputError
 from sensors.hampel import MAD_TO_SIGMA, hampel

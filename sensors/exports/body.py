@@ -9,12 +9,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from sensors.arrays import Array, Rows
 from sensors.errors import InputError
 from sensors.exports.layout import Column, Layout
 from sensors.exports.sheets import Sheet
 from sensors.exports.text import Chunk
 from sensors.limits import MOST_CELLS, check_size
-from sensors.numbers import Array, Numbers, as_text
+from sensors.numbers import Numbers, as_text
 
 
 class Body:
@@ -25,7 +26,7 @@ class Body:
         self.states: dict[Column, Counter[str]] = {column: Counter() for column in layout.columns}  # text, not numbers
         self._values = {column: np.empty(int(1.1 * sheet.rows)) for column in layout.columns}  # untouched room is free
         self._rows = 0
-        self._blank: dict[Column, list[NDArray[np.intp]]] = {column: [np.arange(0)] for column in layout.columns}
+        self._blank: dict[Column, list[Rows]] = {column: [np.arange(0)] for column in layout.columns}
         self._cells: dict[int, list[pa.Array]] = defaultdict(list)
         labels = {i for column in layout.columns for i in column.labels}
         plain: dict[int, str] = {}
@@ -65,7 +66,7 @@ class Body:
     def values(self, column: Column) -> Array:
         return self._values[column][: self._rows]
 
-    def blank(self, column: Column) -> NDArray[np.intp]:
+    def blank(self, column: Column) -> Rows:
         return np.concatenate(self._blank[column])
 
 

@@ -12,7 +12,7 @@ from sensors.numbers import is_number
 from sensors.tags import TagList
 from sensors.units import is_unit, suits
 
-Rows = list[list[str]]
+TextRows = list[list[str]]
 
 REGIONS = "Africa|America|Asia|Atlantic|Australia|Etc|Europe|Indian|Pacific|US"
 ZONE = rf"(?<![A-Za-z])(?:(?i:UTC|GMT)(?:\s*[-+]\d[\d:]*)?(?![A-Za-z])|(?:{REGIONS})/[\w/+-]+)"
@@ -53,7 +53,7 @@ class Layout:
     columns: list[Column]
 
 
-def find_layout(head: Rows, tags: TagList) -> Layout | None:
+def find_layout(head: TextRows, tags: TagList) -> Layout | None:
     """None if the sheet names none of the plant's tags, or names some among mere notes."""
     width = max(map(len, head), default=0)
     rows = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in head]
@@ -80,7 +80,7 @@ def _has_time(row: list[str]) -> bool:
     return any(is_date(cell) or is_count(cell) for cell in row)
 
 
-def _long_layout(rows: Rows, number: int, tags: TagList, headings: Headings) -> Layout | None:
+def _long_layout(rows: TextRows, number: int, tags: TagList, headings: Headings) -> Layout | None:
     header, body = rows[number], rows[number + 1 :]
 
     def named(role: Role, setting: str | None = None) -> list[int]:
@@ -105,7 +105,7 @@ def _long_layout(rows: Rows, number: int, tags: TagList, headings: Headings) -> 
     return Layout(header, number + 1, [Column(values[0], clock, "", stated, quality, tag_column, unit)])
 
 
-def _wide_layout(rows: Rows, number: int, found: dict[int, Heading], tags: TagList) -> Layout:
+def _wide_layout(rows: TextRows, number: int, found: dict[int, Heading], tags: TagList) -> Layout:
     header = rows[number]
     first_data = next((i for i in range(number + 1, len(rows)) if _has_time(rows[i])), len(rows))
     below = rows[number + 1 : first_data]
@@ -140,7 +140,7 @@ def _clock_of(i: int, clocks: list[Clock], values: list[int]) -> Clock:
     return before[-1] if ordered[0].column < min(values) else ordered[min(len(before), len(ordered) - 1)]
 
 
-def _unit_row(rows: Rows, values: dict[int, Heading], tags: TagList) -> dict[int, str]:
+def _unit_row(rows: TextRows, values: dict[int, Heading], tags: TagList) -> dict[int, str]:
     for row in rows:
         cells = {i: row[i] for i in values if row[i].strip("-") and not is_number(row[i])}
         labelled = any(role_of(cell) == "unit" for i, cell in enumerate(row) if i not in values)
@@ -159,7 +159,7 @@ def _quality_of(i: int, header: list[str], found: dict[int, Heading]) -> int | N
     return next(iter(own), i + 1 if i + 1 in bare else None)
 
 
-def _clocks(rows: Rows, number: int, taken: set[int], found: dict[int, Heading], tags: TagList) -> list[Clock]:
+def _clocks(rows: TextRows, number: int, taken: set[int], found: dict[int, Heading], tags: TagList) -> list[Clock]:
     """The columns that hold times, the likeliest first."""
     header, body = rows[number], [row for row in rows[number + 1 : number + 60] if any(row)]
     free = [i for i in range(len(header)) if i not in taken]
@@ -192,7 +192,7 @@ def _clocks(rows: Rows, number: int, taken: set[int], found: dict[int, Heading],
     return sorted(clocks, key=lambda c: (c.time_of_day is None and not holds(c.column, lambda s: ":" in s), not c.zone))
 
 
-def _stated_zone(rows: Rows, number: int, columns: list[int]) -> str:
+def _stated_zone(rows: TextRows, number: int, columns: list[int]) -> str:
     """The zone in the time column's heading, or in a line of the title that speaks of one."""
     header_rows = [row for row in rows[number : number + 3] if not _has_time(row)]
     headings = [re.sub(r"(?<=[a-z])(?=U)", " ", row[i]) for row in header_rows for i in columns]

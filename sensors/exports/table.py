@@ -10,17 +10,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from sensors.dates import Times
+from sensors.arrays import Array, Mask, Rows, Times
 from sensors.errors import InputError
 from sensors.exports.body import Body
 from sensors.exports.headings import Headings, closest
 from sensors.exports.layout import Column, Layout, find_layout
 from sensors.exports.quality import good_codes
 from sensors.exports.sheets import Sheet, open_sheets, reading
-from sensors.exports.timeline import Rows, Timeline
-from sensors.numbers import Array, Numbers, as_text
+from sensors.exports.timeline import Timeline
+from sensors.numbers import Numbers, as_text
 from sensors.tags import TagList
 from sensors.units import Unit, parse_unit, suits, unit_of
 
@@ -107,7 +106,7 @@ class _Table:
         codes = {code or "" for i in columns for code in as_text(self.body.cells(i)).filter(timed).unique().to_pylist()}
         return good_codes(codes, self.layout.header[columns[0]], self.tags.export.good_quality)
 
-    def _good_values(self, column: Column, good: set[str]) -> tuple[Array, NDArray[np.bool_]]:
+    def _good_values(self, column: Column, good: set[str]) -> tuple[Array, Mask]:
         """A column's values with the bad ones as NaN, and which those are."""
         values, states, heading = self.body.values(column), self.body.states[column], self.layout.header[column.values]
         self._refuse_second_header(column)

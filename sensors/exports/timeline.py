@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from sensors.dates import NAT, Times, is_believable, parse_stamps
+from sensors.arrays import Mask, Rows, Times
+from sensors.dates import NAT, is_believable, parse_stamps
 from sensors.errors import InputError
 from sensors.exports.body import Body
 from sensors.exports.layout import Clock, Layout
@@ -17,8 +17,6 @@ from sensors.limits import DOUBTFUL_SHARE
 from sensors.numbers import as_text
 from sensors.tags import TagList
 from sensors.times import stated_in_utc, to_utc, zone_named
-
-Rows = NDArray[np.intp]
 
 
 class Timeline:
@@ -55,7 +53,7 @@ class Timeline:
     def _judge_untimed(self, rows: Rows, texts: pa.Array, first_row: int) -> None:
         """Rows with numbers but no time are totals, or else readings that would be lost."""
 
-        def match(pattern: str) -> NDArray[np.bool_]:
+        def match(pattern: str) -> Mask:
             return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
 
         timed = np.flatnonzero(~np.isnat(self._times))
