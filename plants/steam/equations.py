@@ -1,25 +1,30 @@
 """A set of equations as sums of terms, evaluated for many operating points at once.
 
-A term is a law applied to a few named variables. All the terms of one law are evaluated in one torch call, and one
-backward pass through them gives every entry of the sparse Jacobian.
+A term is a law applied to a few named variables. All the terms of one law are evaluated in one call. One more
+call, with a tiny imaginary step in each argument, gives their entries of the sparse Jacobian, exact to rounding.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
-import torch
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from torch import Tensor
 
+from plants.steam.properties import Values
 from plants.steam.tables import Array
+
+Law = Callable[..., Values]
+Places = NDArray[np.intp]
+STEP = 1e-30
+POINTS_AT_ONCE = 32  # whose slopes are taken together, few enough to stay in the cache
 
 
 class Term(NamedTuple):
-    law: Callable[..., Tensor] | None  # None is the one variable itself
+    law: Law | None  # None is the one variable itself
     variables: tuple[str, ...]
     weight: float = 1.0
 
@@ -27,7 +32,7 @@ class Term(NamedTuple):
         return self._replace(weight=-self.weight)
 
 
-def term(law: Callable[..., Tensor], *variables: str) -> Term:
+def term(law: Law, *variables: str) -> Term:
     return Term(law, variables)
 
 
@@ -72,7 +77,7 @@ class Equations:
         """A sum of terms at the design point."""
         total = 0.0
         for law, variables, weight in terms:
-            arguments = torch.tensor([self.values[name] for name in variables], dtype=torch.float64)
+            arguments = np.array([self.values[name] for name in variables])
             total += weight * float(law(*arguments) if law else arguments[0])
         return total
 
@@ -124,51 +129,64 @@ class Sums:
         by_law = defaultdict(list)
         for row, terms in enumerate(rows):
             for law, variables, weight in terms:
-                by_law[law].append((row, weight, [index[name] for name in variables]))
-        linear = by_law[None]
-        entries = [weight for _, weight, _ in linear], ([row for row, _, _ in linear], [v[0] for _, _, v in linear])
-        self.linear = sparse.coo_array(entries, shape=self.shape, dtype=float)
-        self.groups = [_Group.of(law, members) for law, members in by_law.items() if law]
-        # The Jacobian's entries, in the order in which `slopes` gives them.
-        self.rows = np.concatenate([self.linear.row, *(g.rows.repeat(len(g.places)) for g in self.groups)])
-        self.columns = np.concatenate([self.linear.col, *(g.places.flatten() for g in self.groups)])
+                by_law[law or np.positive].append((row, weight, [index[name] for name in variables]))
+        self.groups = [_Group.of(law, members) for law, members in by_law.items()]
+        self._add = _adder([g.weights for g in self.groups], np.hstack([g.rows for g in self.groups]), len(rows))
 
     def __call__(self, state: Array) -> Array:
-        with torch.inference_mode():
-            source, total = torch.from_numpy(state), torch.from_numpy(self.linear @ state)
-            for group in self.groups:
-                total.index_add_(0, group.rows, group.weights * group.law(*group.arguments(source)))
-        return total.numpy()
+        with np.errstate(all="ignore"):
+            return self._add @ np.vstack([group.law(*state[group.places]) for group in self.groups])
 
-    def slopes(self, state: Array) -> Array:
-        """The Jacobian's entries at `rows` and `columns`, as [entry, point]. Repeated entries add up."""
-        slopes = [np.broadcast_to(self.linear.data[:, None], (self.linear.nnz, state.shape[1]))]
-        with torch.enable_grad():
-            for group in self.groups:
-                arguments = [argument.requires_grad_() for argument in group.arguments(torch.from_numpy(state))]
-                total = (group.weights * group.law(*arguments)).sum()
-                slopes += [slope.numpy() for slope in torch.autograd.grad(total, arguments)]
-        return np.concatenate(slopes)
 
-    def jacobian(self, slopes: Array) -> sparse.csc_array:
-        """One point's Jacobian by every variable."""
-        return sparse.csc_array((slopes, (self.rows, self.columns)), shape=self.shape)
+class Jacobian:
+    """The derivatives of some sums by the variables at the places `by`, which are all different."""
+
+    def __init__(self, sums: Sums, by: Sequence[int] | Places) -> None:
+        self.shape, column = (sums.shape[0], len(by)), np.full(sums.shape[1], -1)
+        column[by] = np.arange(len(by))
+        # Each argument of each term that holds one of those variables.
+        self._steps = [(group, *np.nonzero(column[group.places] >= 0)) for group in sums.groups]
+        cells = [
+            column[g.places[arguments, terms]] * self.shape[0] + g.rows[terms] for g, arguments, terms in self._steps
+        ]
+        filled, entries = np.unique(np.hstack(cells), return_inverse=True)
+        self._add = _adder([group.weights[terms] for group, _, terms in self._steps], entries, len(filled))
+        self.columns, self._rows = (part.astype(np.intc) for part in np.divmod(filled, self.shape[0] or 1))
+        self._starts = np.searchsorted(self.columns, np.arange(len(by) + 1)).astype(np.intc)
+
+    def __call__(self, state: Array) -> Iterator[sparse.csc_array]:
+        """Point by point."""
+        for first in range(0, state.shape[1], POINTS_AT_ONCE):
+            some = state[:, first : first + POINTS_AT_ONCE]
+            slopes = [group.slopes(some, arguments, terms) for group, arguments, terms in self._steps if len(terms)]
+            for entries in (self._add @ np.vstack([some[:0], *slopes])).T.copy():
+                yield sparse.csc_array((entries, self._rows, self._starts), shape=self.shape)
 
 
 class _Group(NamedTuple):
-    law: Callable[..., Tensor]
-    rows: Tensor
-    weights: Tensor  # [term, 1]
-    places: Tensor  # [argument, term]
+    """The terms of one law."""
+
+    law: Law
+    rows: Places
+    weights: Array
+    places: Places  # [argument, term]
 
     @classmethod
-    def of(cls, law: Callable[..., Tensor], members: list[tuple[int, float, list[int]]]) -> Self:
+    def of(cls, law: Law, members: list[tuple[int, float, list[int]]]) -> Self:
         rows, weights, places = zip(*members, strict=True)
-        column = torch.tensor(weights, dtype=torch.float64)[:, None]
-        return cls(law, torch.tensor(rows), column, torch.tensor(places).T.contiguous())
+        return cls(law, np.array(rows), np.array(weights, float), np.array(places).T)
 
-    def arguments(self, state: Tensor) -> list[Tensor]:
-        return [state.index_select(0, places) for places in self.places]
+    def slopes(self, state: Array, arguments: Places, terms: Places) -> Array:
+        """Of each of `terms` by its one of `arguments`, as [term, point]."""
+        values = state[self.places[:, terms]].astype(complex)
+        values.imag[arguments, np.arange(len(terms))] = STEP
+        with np.errstate(all="ignore"):
+            return self.law(*values).imag / STEP
+
+
+def _adder(weights: list[Array], totals: Places, count: int) -> sparse.csr_array:
+    """The matrix that adds each weighted value into its own one of `count` totals."""
+    return sparse.csr_array((np.hstack(weights), (totals, np.arange(len(totals)))), shape=(count, len(totals)))
 
 
 def _equated(terms: Sequence[Term], unknowns: Mapping[str, int]) -> tuple[int, int] | None:

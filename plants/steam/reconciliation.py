@@ -14,7 +14,7 @@ from scipy.sparse.linalg import splu
 from plants.steam import laws, properties
 from plants.steam.circuit import FLASHING, PASSAGES, SHELLS, TUBES, VESSELS, node_of
 from plants.steam.diagram import Diagram
-from plants.steam.equations import Sums, Term, equal, plain, term
+from plants.steam.equations import Jacobian, Sums, Term, equal, plain, term
 from plants.steam.tables import ENTHALPY, Array
 from sensors.errors import InputError
 
@@ -66,6 +66,7 @@ class Reconciliation:
         self._add_shafts()
         self.index = {name: i for i, name in enumerate(start)}
         self.sums = Sums([row.terms for row in self.rows], self.index)
+        self.jacobian = Jacobian(self.sums, range(len(start)))
         self.scales = np.tile([self.typical, ENTHALPY], len(flows))
         self.start = self.values = np.array(list(start.values()), dtype=float)
         self._close()
@@ -242,7 +243,7 @@ class Reconciliation:
         self.values = self.start.copy()
         for _ in range(30):
             state = self.values[:, None]
-            jacobian = self.sums.jacobian(self.sums.slopes(state)[:, 0]) * self.scales / scales[:, None]
+            jacobian = next(self.jacobian(state)) * self.scales / scales[:, None]
             lu = splu(sparse.block_array([[sparse.diags_array(deviations**2), jacobian], [jacobian.T, None]]).tocsc())
             solution = lu.solve(np.r_[(targets - self.sums(state)[:, 0]) / scales, np.zeros(len(self.values))])
             self.values = self.values + solution[count:] * self.scales

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import SuperLU, splu
 
-from plants.steam.equations import Sums, System
+from plants.steam.equations import Jacobian, Sums, System
 from plants.steam.tables import Array
 
-TOLERANCE = 1e-8  # of the last step, against each unknown's typical size
+TOLERANCE = 1e-6  # of the last step, against each unknown's typical size. The error after it is far smaller
 BATCH = 512  # points that share one Jacobian
 CHORD_STEPS, NEWTON_STEPS = 25, 16
 FEW = 6  # so few points are quicker by Newton's method
@@ -24,6 +24,7 @@ class Solver:
     def __init__(self, system: System, positive: Sequence[str]) -> None:
         self.system, self.size = system, system.size
         self.positive = np.unique(system.places(positive))  # these step in their logarithm
+        self.jacobian = Jacobian(system.residuals, range(self.size))
 
     def solve(self, states: Array, rated: Array) -> Array:
         """Solve `states` [variable, point] from the guesses in them. A point that does not converge is all NaN.
@@ -52,21 +53,25 @@ class Solver:
 
     def derivatives(self, states: Array, readings: Sums, places: Sequence[int]) -> Array:
         """Of `readings` by the knowns at `places`, at solved states: [point, reading, known]."""
-        result = np.full((states.shape[1], readings.shape[0], len(places)), np.nan)
-        residuals = self.system.residuals
-        for point, (slopes, own) in enumerate(zip(residuals.slopes(states).T, readings.slopes(states).T, strict=True)):
-            jacobian, direct = residuals.jacobian(slopes), readings.jacobian(own)
-            if lu := _factor(jacobian[:, : self.size]):
-                adjoint = lu.solve(direct[:, : self.size].toarray().T, trans="T")
-                result[point] = direct[:, places].toarray() - (jacobian[:, places].T @ adjoint).T
-        return result
+        knowns, columns = np.unique(np.array(places, dtype=int), return_inverse=True)
+        parts = (
+            Jacobian(self.system.residuals, knowns),
+            Jacobian(readings, range(self.size)),
+            Jacobian(readings, knowns),
+        )
+        result = np.full((states.shape[1], readings.shape[0], len(knowns)), np.nan)
+        jacobians = zip(self.jacobian(states), *(part(states) for part in parts), strict=True)
+        for point, (jacobian, pushes, indirect, direct) in enumerate(jacobians):
+            if lu := _factor(jacobian):
+                result[point] = direct.toarray() - lu.solve(indirect.toarray().T, trans="T").T @ pushes
+        return result[:, :, columns]
 
     def _chord(self, states: Array, lu: SuperLU) -> Array:
         """Steps with one Jacobian for all, sped up by Anderson mixing with each point's previous step."""
         solved, active = np.full_like(states, np.nan), np.arange(states.shape[1])
         before = moved = None
         for count in range(CHORD_STEPS):
-            step = -lu.solve(self.system.residuals(states))
+            step = np.negative(lu.solve(self.system.residuals(states)), order="C")
             length = np.abs(step).max(axis=0)
             move = step
             if before is not None:
@@ -116,13 +121,13 @@ class Solver:
         return step
 
     def _factors(self, states: Array) -> list[SuperLU | None]:
-        residuals, factors = self.system.residuals, []
-        unknown = residuals.columns < self.size
-        rows, columns = residuals.rows[unknown], residuals.columns[unknown]
+        """Of each point's Jacobian by the scaled unknowns."""
         scales = np.repeat(self.system.scales[:, None], states.shape[1], axis=1)
         scales[self.positive] = states[self.positive]
-        for slopes in (residuals.slopes(states)[unknown] * scales[columns]).T:
-            factors.append(_factor(sparse.csc_array((slopes, (rows, columns)), shape=(self.size, self.size))))
+        factors = []
+        for jacobian, scale in zip(self.jacobian(states), scales[self.jacobian.columns].T, strict=True):
+            jacobian.data *= scale
+            factors.append(_factor(jacobian))
         return factors
 
 

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import torch
 from CoolProp.CoolProp import PropsSI
 
 from plants.steam import properties as water
@@ -56,12 +55,12 @@ def test_wet_steam_agrees_with_coolprop():
 @pytest.mark.parametrize("offset", [-3e5, -10.0, 10.0, 3e5])
 def test_gradients_obey_gibbs_on_both_sides_of_saturation(offset):
     """T ds = dh - v dp."""
-    p = torch.logspace(4, 7, 30, dtype=torch.float64).requires_grad_()
-    h = (water.vapour_enthalpy(p.detach()) + offset).requires_grad_()
-    by_p, by_h = torch.autograd.grad(water.entropy(p, h).sum(), (p, h))
-    t, v = (function(p, h).detach().numpy() for function in (water.temperature, water.volume))
-    assert by_h.numpy() == pytest.approx(1 / t, rel=1e-3)
-    assert by_p.numpy() == pytest.approx(-v / t, rel=1e-3)
+    p = np.logspace(4, 7, 30)
+    h = water.vapour_enthalpy(p) + offset
+    by_p, by_h = water.entropy(p + 1e-20j, h).imag * 1e20, water.entropy(p, h + 1e-20j).imag * 1e20
+    t, v = water.temperature(p, h), water.volume(p, h)
+    assert by_h == pytest.approx(1 / t, rel=1e-3)
+    assert by_p == pytest.approx(-v / t, rel=1e-3)
 
 
 def test_a_pressure_outside_the_tables_is_not_a_number():
