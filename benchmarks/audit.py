@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from diagnostics.audit.gross_errors import audit_record
+from diagnostics.audit.record import audit_record
 from plants.model import PlantModel
 from plants.plant import Plant
 from sensors.cleaning import clean

@@ -60,6 +60,9 @@ class Site(PlantModel):
         self.rated = {tag: value for unit in units for tag, value in unit.rated.items()}
         self.faults = tuple(dict.fromkeys(fault for unit in units for fault in unit.faults))
 
+    def doubts(self) -> list[str]:
+        return [doubt for unit in self.units for doubt in unit.doubts()]
+
     def solve(self, boundary: Array, faults: Faults) -> Array:
         values = np.zeros((len(boundary), len(self.outputs) + 1))
         for unit, inputs, outputs in self._layout():

@@ -36,6 +36,7 @@ class Cleaned:
     dropped: dict[str, int]  # rows for ROW_REASONS, and single readings for the other reasons
     left_out: dict[str, str]  # why a tag has no column in `values`
     dropped_by_tag: dict[str, dict[str, int]]
+    longest_freeze: dict[str, Times]  # its first and last time, for each tag that froze
     load_tags: tuple[str, ...]  # what outages were judged from
 
     def filled(self, longest: timedelta) -> pd.DataFrame:
@@ -66,6 +67,7 @@ class _Tag:
         self.sensor, self.readings = sensor, readings
         self.sound = np.isfinite(readings) & usable
         self.removed: Counter[str] = Counter()
+        self.longest_freeze = NO_TIMES
 
     def remove(self, rows: Rows, reason: str) -> None:
         self.sound[rows] = False
@@ -106,6 +108,7 @@ def clean(record: Record, tags: TagList) -> Cleaned:
         dropped=dict(sum((tag.removed for tag in series.values()), +dropped)),
         left_out=left_out,
         dropped_by_tag={name: dict(tag.removed) for name, tag in series.items() if tag.removed},
+        longest_freeze={name: tag.longest_freeze for name, tag in series.items() if len(tag.longest_freeze)},
         load_tags=tuple(load.full),
     )
 
@@ -124,18 +127,21 @@ def _impossible(tag: _Tag, ambient: Array | None, tags: TagList) -> Mask:
 def _remove_frozen(tag: _Tag, times: Times, as_sent: Array, among: Mask, may_be_constant: bool = False) -> None:
     if tag.sensor.measures in MAY_HOLD_STILL or tag.sensor.interpolation == "step":
         return
-    rows = np.flatnonzero(tag.sound & among)
-    frozen = find_frozen(as_sent[rows], times[rows], tag.sensor.measures in MAY_REST_AT_ZERO)
-    if not (may_be_constant and frozen.all()):
-        tag.remove(rows[frozen], "frozen")
+    judged = tag.sound & among
+    frozen = find_frozen(as_sent[judged], times[judged], tag.sensor.measures in MAY_REST_AT_ZERO)
+    if frozen.any() and not (may_be_constant and frozen.all()):
+        tag.remove(np.flatnonzero(judged)[frozen], "frozen")
+        starts, ends = np.flatnonzero(np.diff(frozen, prepend=False, append=False)).reshape(-1, 2).T
+        longest = np.argmax(ends - starts)
+        tag.longest_freeze = times[judged][[starts[longest], ends[longest] - 1]]
 
 
 def _remove_spikes(series: dict[str, _Tag], times: Times, among: Mask, load: Load, step: np.timedelta64) -> None:
     """An excursion is real, however short, when the load and other tags make it together."""
 
     def excursions(tag: _Tag, steps: float) -> Rows:
-        rows = np.flatnonzero(tag.sound & among)
-        return rows[find_spikes(tag.readings[rows], steps)]
+        judged = tag.sound & among
+        return np.flatnonzero(judged)[find_spikes(tag.readings[judged], steps)]
 
     def count_near(moments: Times, rows: Rows) -> Rows:
         return moments.searchsorted(times[rows] + step // 2, "right") - moments.searchsorted(times[rows] - step // 2)

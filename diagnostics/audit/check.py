@@ -5,9 +5,11 @@ A drawing is checked in well under a second, so the physics and pandas are loade
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
+from diagnostics.audit.doubts import Doubt
 from diagnostics.findings import Indicator, Result
+from diagnostics.phrases import counted, listed
 from plants.file.checks import drawing_doubts
 from plants.plant import Plant
 
@@ -16,17 +18,6 @@ if TYPE_CHECKING:
 
     from plants.model import PlantModel
     from sensors.record import Record
-
-DoubtKind = Literal["unit", "impossible", "contradiction", "frozen", "missing"]
-
-
-class Doubt(Result):
-    """Something wrong with one sensor, or between several."""
-
-    kind: DoubtKind
-    tags: list[str]
-    message: str
-    gross: bool = False  # a diagnosis must not use these tags
 
 
 class Check(Result):
@@ -47,10 +38,10 @@ class Check(Result):
         return pd.DataFrame([doubt.model_dump() for doubt in self.sensors], columns=list(Doubt.model_fields))
 
     def __str__(self) -> str:
-        parts = [f"{self.plant}: {self.contents}.", _listed("Plant file", self.warnings)]
+        parts = [f"{self.plant}: {self.contents}.", _section("Plant file", self.warnings)]
         if self.rows:
             heading = f"Sensors ({self.rows:,} running times)"
-            parts.append(_listed(heading, [doubt.message for doubt in self.sensors]))
+            parts.append(_section(heading, [doubt.message for doubt in self.sensors]))
         if self.indicators:
             names = [f"{indicator.at}: {indicator.name}" for indicator in self.indicators]
             width = max(map(len, names))
@@ -62,28 +53,28 @@ class Check(Result):
         return "\n\n".join([*parts, "\n".join(self.notes)]).rstrip()
 
 
-def _listed(heading: str, doubts: list[str]) -> str:
-    count = f"{len(doubts)} doubt{'s' * (len(doubts) > 1)}" if doubts else "no doubts"
+def _section(heading: str, doubts: list[str]) -> str:
+    count = counted(len(doubts), "doubt") if doubts else "no doubts"
     return "\n".join([f"{heading}: {count}.", *(f"  - {doubt}" for doubt in doubts)])
 
 
 def check(plant: Plant, record: Record | None = None) -> Check:
-    sizes = f"{len(plant.nodes)} nodes, {len(plant.lines)} lines and {len(plant.sensors)} sensors"
+    sections = {"node": plant.nodes, "line": plant.lines, "sensor": plant.sensors}
+    sizes = listed([counted(len(entries), noun) for noun, entries in sections.items()])
     contents = f"{sizes}, {'with' if plant.has_design else 'without'} design values"
     result, model = Check(plant=plant.name, contents=contents, warnings=drawing_doubts(plant)), None
     if plant.has_design:
-        from plants.physics import build_model, design_doubts
+        from plants.physics import build_model
 
-        result.warnings += design_doubts(plant)
-        model = None if record is None else build_model(plant)
+        model = build_model(plant)
+        result.warnings += model.doubts()
     if record is not None:
         _audit(result, plant, record, model)
     return result
 
 
 def _audit(result: Check, plant: Plant, record: Record, model: PlantModel | None) -> None:
-    from diagnostics.audit.gross_errors import audit_record
-    from diagnostics.audit.indicators import indicators
+    from diagnostics.audit.record import audit_record, sound_indicators
     from sensors.cleaning import clean
 
     cleaned = clean(record, plant.tags)
@@ -92,12 +83,6 @@ def _audit(result: Check, plant: Plant, record: Record, model: PlantModel | None
     if cleaned.values.empty:
         result.notes.append("The plant never runs in this record, so the sensors could not be audited.")
         return
-    steady = cleaned.values[cleaned.steady] if cleaned.steady.any() else cleaned.values
     result.sensors = audit_record(plant, record, cleaned, model)
-    doubted = {tag for doubt in result.sensors if doubt.gross or doubt.kind == "contradiction" for tag in doubt.tags}
-    if model and (unsound := [tag for tag in model.inputs if tag in doubted]):
-        result.notes.append(f"The indicators need sound readings of {', '.join(unsound)}.")
-    elif model:
-        result.indicators = indicators(model, steady.drop(columns=list(doubted), errors="ignore"))
-    if any(x.name == "section efficiency" and x.measured > 100 for x in result.indicators):
-        result.notes.append("An efficiency above 100 % means that a temperature at one of its ends is not the steam's.")
+    if model:
+        result.indicators = sound_indicators(model, cleaned, result.sensors, result.notes)

@@ -1,5 +1,6 @@
 """Gross errors in the sensors: find the rules that the readings break, then the slip of a unit that would mend them."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -7,18 +8,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from diagnostics.audit.check import Doubt, DoubtKind
+from diagnostics.audit.doubts import Doubt
 from diagnostics.audit.rules import Rule, balance_rules, boundary_rules, drawing_rules
 from plants.model import Array, PlantModel
 from plants.plant import Plant
 from plants.sisters import sister_sensors
 from plants.usual import STANDARD_AIR
-from sensors.cleaning import Cleaned
 from sensors.record import Record
 from sensors.units import Unit, parse_unit, unit_of
 
 ROWS = 200
 WHOLE = 0.9  # of the rows: a wrong label is wrong throughout
+SLIGHT = 0.07  # of a reading: a drifting or badly placed sensor may be this far off, as 625 K is from 625 degF
 
 # Units that are often mistaken for one another, the commoner first. Wrong prefixes are tried for every unit.
 CONFUSED = {
@@ -45,33 +46,10 @@ class _Trial:
     mended: list[Rule]
 
 
-def audit_record(plant: Plant, record: Record, cleaned: Cleaned, model: PlantModel | None = None) -> list[Doubt]:
-    """Every doubt about a record's sensors: `audit_sensors`, and what cleaning had to remove."""
-    times = cleaned.values.index[cleaned.steady] if cleaned.steady.any() else cleaned.values.index
-    times = times[:: len(times) // (10 * ROWS) + 1]
-    removed = {tag: cleaned.dropped_by_tag.get(tag, {}) for tag in plant.sensors}
-    # Cleaning drops impossible readings, and those are the best evidence of a wrong unit.
-    impossible = [tag for tag in plant.sensors if removed[tag].get("impossible", 0) > record.values[tag].count() / 4]
-    as_read = {tag: record.values[tag].dropna().reindex(times, method="nearest") for tag in impossible}
+def as_labelled(plant: Plant, record: Record) -> Plant:
+    """The plant with the units that its record was read in, since a header's unit overrides the plant file's."""
     sensors = {t: s.model_copy(update={"unit": record.units.get(t, s.unit)}) for t, s in plant.sensors.items()}
-    as_labelled = replace(plant, tags=replace(plant.tags, sensors=sensors))  # a header's unit overrides the file's
-    doubts = audit_sensors(as_labelled, cleaned.values.loc[times].assign(**as_read), model)
-    named = {tag for doubt in doubts if doubt.gross for tag in doubt.tags}
-    for tag in plant.sensors:
-        if tag in cleaned.left_out and tag not in named:
-            reason = cleaned.left_out[tag]
-            kind: DoubtKind = "impossible" if tag in impossible else "frozen" if "frozen" in removed[tag] else "missing"
-            doubts.append(Doubt(kind=kind, tags=[tag], message=f"{tag}: {reason}.", gross=True))
-        elif "frozen" in removed[tag] and tag not in cleaned.left_out:
-            gone = (cleaned.values[tag].isna() & record.values[tag].reindex(cleaned.values.index).notna()).astype(int)
-            stretch = gone.groupby((1 - gone).cumsum()).cumsum()
-            last = int(stretch.argmax())
-            local = pd.DatetimeIndex(gone.index).tz_convert(plant.tags.timezone)
-            first, end = local[last - max(stretch.iloc[last] - 1, 0)], local[last]
-            longest = f"longest from {first:%Y-%m-%d %H:%M} to {end:%Y-%m-%d %H:%M}"
-            message = f"{tag}: frozen in {removed[tag]['frozen']:,} readings, {longest}."
-            doubts.append(Doubt(kind="frozen", tags=[tag], message=message))
-    return sorted(doubts, key=lambda doubt: not doubt.gross)
+    return replace(plant, tags=replace(plant.tags, sensors=sensors))
 
 
 def gross_errors(plant: Plant, readings: pd.DataFrame, model: PlantModel | None = None) -> dict[str, str]:
@@ -125,22 +103,33 @@ class _Audit:
             has_rival = any(not set(t.tags) & set(best.tags) and len(t.tags) < 2 * len(best.tags) for t in equals)
             if has_rival or (only is not None and not set(best.tags) & set(only)):
                 continue
-            meanings: dict[str, float] = {}
-            for slip in (trial.slip for trial in equals if trial.tags == best.tags):
-                value = float(np.nanmedian(slip.mend(self.values[best.tags[0]])))
-                if not any(np.isclose(value, other, rtol=0.02) for other in meanings.values()):
-                    meanings[slip.meant] = value
-            # One bound alone, or one that is missed narrowly, is met by almost any other unit.
+            meanings = self._meanings([trial for trial in equals if trial.tags == best.tags])
             mended = {tag: best.slip.mend(self.values[tag]) for tag in best.tags}
-            whole = [rule for rule in best.mended if self._share(rule) > WHOLE]
-            whole = [rule for rule in whole if not (rule.closely and self.broken([rule.closely], mended))]
-            if not any(rule.impossible for rule in whole) and len(whole) < min(len(meanings), 2):
-                continue
-            evidence = self._sentence(min(whole, key=lambda rule: len(rule.tags)))
-            label = f"labelled {unit_of(self.plant.sensors[best.tags[0]]).symbol}"
-            message = f"{', '.join(best.tags)}: {label}, but reads like {' or '.join(list(meanings)[:3])}. {evidence}"
-            self.doubts.append(Doubt(kind="unit", tags=list(best.tags), message=message, gross=True))
-            self.values |= mended
+            if evidence := self._evidence(best, mended, len(meanings)):
+                label = f"labelled {unit_of(self.plant.sensors[best.tags[0]]).symbol}"
+                message = f"{', '.join(best.tags)}: {label}, but reads like {' or '.join(meanings[:3])}. {evidence}"
+                self.doubts.append(Doubt(kind="unit", tags=list(best.tags), message=message, gross=True))
+                self.values |= mended
+
+    def _meanings(self, trials: list[_Trial]) -> list[str]:
+        """The units that the same tags may be in, less those that come to the same reading."""
+        meanings: dict[str, float] = {}
+        for trial in trials:
+            value = float(np.nanmedian(trial.slip.mend(self.values[trial.tags[0]])))
+            if not any(np.isclose(value, other, rtol=0.02) for other in meanings.values()):
+                meanings[trial.slip.meant] = value
+        return list(meanings)
+
+    def _evidence(self, trial: _Trial, mended: dict[str, Array], meanings: int) -> str | None:
+        """The plainest rule that the slip mends, in words. None where that may be chance."""
+        whole = [rule for rule in trial.mended if self._share(rule) > WHOLE]
+        # One bound alone, or one that is missed narrowly, is met by almost any other unit.
+        whole = [rule for rule in whole if not (rule.closely and self.broken([rule.closely], mended))]
+        read, meant = (np.nanmedian(values[trial.tags[0]]) for values in (self.values, mended))
+        is_slight = math.isclose(read, meant, rel_tol=SLIGHT)
+        if not any(rule.impossible for rule in whole) and (is_slight or len(whole) < min(meanings, 2)):
+            return None
+        return self._sentence(min(whole, key=lambda rule: len(rule.tags)))
 
     def _trials(self, rules: list[Rule], settled: set[str]) -> Iterator[_Trial]:
         broken = self.broken(rules)

@@ -4,6 +4,8 @@ import sys
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from diagnostics.audit.gross_errors import gross_errors
@@ -75,6 +77,21 @@ def test_of_two_duplicates_that_disagree_neither_is_blamed():
     assert (doubt.tags, doubt.gross) == (["LP1_OUT_T_F", "LP1_OUT_T_R"], False)
 
 
+def test_a_duplicate_that_reads_low_is_not_taken_for_another_unit_that_happens_to_fit():
+    plant = parse_plant("""
+        name: Pair
+        nodes: {boiler: {type: source}, drain: {type: sink}}
+        lines: {steam: {from: boiler, to: drain}}
+        sensors:
+          LEFT: {at: steam, measures: temperature, unit: degF}
+          RIGHT: {at: steam, measures: temperature, unit: degF}
+    """)
+    noise = np.random.default_rng(0).normal(size=(100, 2))
+    data = pd.DataFrame(noise + np.array([670, 627]), pd.date_range("2024", periods=100, freq="h"), ["LEFT", "RIGHT"])
+    (doubt,) = Twin(plant).check(data).sensors  # 627 K would be 669 degF
+    assert (doubt.kind, doubt.tags, doubt.gross) == ("contradiction", ["LEFT", "RIGHT"], False)
+
+
 def test_frozen_and_missing_sensors():
     data = export("reheat").assign(DEA_T=160.0).drop(columns="FEED_F")
     data.loc["2024-01-17":, "HPH_DRAIN_T"] = 170.0
@@ -84,7 +101,7 @@ def test_frozen_and_missing_sensors():
         "FEED_F": ("missing", True),
         "HPH_DRAIN_T": ("frozen", False),
     }
-    assert "from 2024-01-17" in doubts["HPH_DRAIN_T"].message
+    assert "from 2024-01-17 00:00 to 2024-01-20 23:00" in doubts["HPH_DRAIN_T"].message
 
 
 def test_a_fault_of_the_plant_is_not_blamed_on_a_sensor():
