@@ -2,8 +2,8 @@
 
     python benchmarks/shapley_speed.py
 
-shap runs at its default budget, on its largest default background, after a warm-up that compiles it. Our samplers
-then take the fewest pairs, in steps of 10, that give no larger an error. Errors are measured against a long
+shap runs at its default budget, on its largest default background, after a warm-up that compiles it. Ours
+then takes the fewest pairs, in steps of 10, that give no larger an error. Errors are measured against a long
 run, which a long run of shap must agree with.
 """
 
@@ -61,18 +61,23 @@ def compare(model: Model, rows: np.ndarray, background: np.ndarray) -> dict[str,
         explainer = shap.PermutationExplainer(model, shap.maskers.Independent(background), seed=seed)
         return explainer(rows, max_evals=budget, silent=True).values.T
 
-    truth = ours(pairs=48 * BACKGROUND, sampler="blocks")
+    truth = ours(pairs=96 * BACKGROUND)
     long_error = np.sqrt(np.mean((theirs(0, budget=4000) - truth) ** 2))
     shap_seconds, shap_error = measure(theirs, truth)
     assert long_error < 0.6 * shap_error, "shap does not converge to the reference"
-    result = {"shap s": shap_seconds, "shap error": shap_error}
-    for sampler in ("orders", "blocks"):
-        for pairs in count(20, 10):
-            seconds, error = measure(partial(ours, pairs=pairs, sampler=sampler), truth)
-            if error <= shap_error:
-                break
-        result |= {f"{sampler} s": seconds, f"{sampler} error": error, f"{sampler} ratio": shap_seconds / seconds}
-    return result
+    for pairs in count(20, 10):
+        seconds, error = measure(partial(ours, pairs=pairs), truth)
+        if error <= shap_error:
+            break
+    ratio = shap_seconds / seconds
+    return {
+        "shap s": shap_seconds,
+        "shap error": shap_error,
+        "pairs": pairs,
+        "s": seconds,
+        "error": error,
+        "ratio": ratio,
+    }
 
 
 def main() -> None:

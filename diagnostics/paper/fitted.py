@@ -12,7 +12,7 @@ import safetensors.torch
 from pydantic import BaseModel, ConfigDict, PositiveFloat, ValidationError
 from safetensors import SafetensorError, safe_open
 
-from diagnostics.learning.coalitions import Values
+from diagnostics.learning.shapley import Values
 from diagnostics.paper.networks import Network, build, train
 from diagnostics.paper.parts import Part
 from diagnostics.paper.preparation import SPLITS, Prepared, splits

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from diagnostics.learning.coalitions import Values
+from diagnostics.learning.shapley import Values
 from diagnostics.paper.bends import Curve
 from diagnostics.paper.networks import train
 from diagnostics.paper.preparation import Prepared

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from diagnostics.learning.coalitions import Values
+from diagnostics.learning.shapley import Values
 from diagnostics.paper.conjugate_gradient import descend
 from diagnostics.paper.settings import LstmSettings, NetworkSettings, TimeDelaySettings
 

@@ -9,8 +9,7 @@ from math import comb
 
 import numpy as np
 
-from diagnostics.learning.coalitions import Values
-from diagnostics.learning.shapley import Model
+from diagnostics.learning.shapley import Model, Values
 from sensors.errors import InputError
 
 SIZES = (-1.5, -1.0, -0.5, 0.5, 1.0, 1.5)  # in z-scores; the paper has six and does not list them

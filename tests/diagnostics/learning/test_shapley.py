@@ -6,13 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from diagnostics.learning.coalitions import SAMPLERS, Designs
 from diagnostics.learning.shapley import attribute, shapley_values
 
 PLAYERS = 6
 tables = arrays(float, 2**PLAYERS, elements=st.floats(-100, 100))
 budgets = st.sampled_from([2, 1000])  # sampled, exact
-samplers = pytest.mark.parametrize("sampler", ["orders", "blocks"])
 
 
 def game(table):
@@ -66,42 +64,27 @@ def test_symmetry(table):
 
 
 @pytest.mark.parametrize("players", [3, 4, 5, 8, 9, 16, 24, 32, 63])
-@samplers
-def test_interactions_of_two_players_need_no_luck(players, sampler):
+def test_interactions_of_two_players_need_no_luck(players):
     links = np.random.default_rng(4).normal(size=(players, players))
-    result = shapley_values(lambda has: ((has @ links) * has).sum(axis=1) + 7, players, pairs=2, sampler=sampler)
+    result = shapley_values(lambda has: ((has @ links) * has).sum(axis=1) + 7, players, pairs=2)
     assert result.values == pytest.approx((links.sum(axis=0) + links.sum(axis=1)) / 2)
     assert result.base == 7
 
 
-@pytest.mark.parametrize("players", [6, 7])
-@samplers
-def test_samplers_are_unbiased_on_an_arbitrary_game(players, sampler):
-    worth = game(np.random.default_rng(5).normal(size=2**players))
-    kinds = SAMPLERS[sampler](players)
-    # Every outcome that `draw` can have, so the mean is the expectation itself.
-    outcomes = [
-        Designs(kinds.coalitions[..., labels], kinds.weights[:, labels]) for labels in permutations(range(players))
-    ]
-    estimates = []
-    for designs in outcomes:
-        coalitions = designs.with_complements()
-        estimates.append(designs.estimates(worth(coalitions.reshape(-1, players)).reshape(coalitions.shape[:-1])))
-    assert np.mean(estimates, axis=(0, 1)) == pytest.approx(shapley_values(worth, players).values)
+def test_two_pairs_are_unbiased_on_an_arbitrary_game():
+    worth = game(np.random.default_rng(5).normal(size=2**PLAYERS))
+    runs = np.array([shapley_values(worth, PLAYERS, pairs=2, seed=seed).values for seed in range(3000)])
+    assert np.all(abs(runs.mean(axis=0) - shapley_values(worth, PLAYERS).values) < 4 * runs.std(axis=0) / 3000**0.5)
 
 
-def test_blocks_have_less_error_than_orders():
+def test_an_input_that_the_model_ignores_gets_exactly_zero():
     rows, background = np.split(np.random.default_rng(6).normal(size=(28, 24)), [8])
-    model = network(24)
-
-    def variance(sampler):
-        runs = [attribute(model, rows, background, pairs=20, sampler=sampler, seed=seed).values for seed in range(8)]
-        return np.var(runs, axis=0).mean()
-
-    assert variance("blocks") < 0.7 * variance("orders")
+    values = attribute(lambda x: np.tanh(x[:, 1:].sum(axis=1)), rows, background, pairs=20).values
+    assert not values[0].any()
+    assert values[1:].all()
 
 
-def test_sampling_is_seeded_and_its_errors_are_honest():
+def test_sampling_is_seeded_and_spread_orders_err_less_than_independent_ones_would():
     weights = np.random.default_rng(1).uniform(size=12)
 
     def worth(has):
@@ -109,19 +92,18 @@ def test_sampling_is_seeded_and_its_errors_are_honest():
 
     truth = shapley_values(worth, 12, pairs=1000).values
     runs = [shapley_values(worth, 12, pairs=32, seed=seed) for seed in range(40)]
-    assert np.std([(run.values - truth) / run.errors for run in runs]) == pytest.approx(1, abs=0.15)
+    assert 0.4 < np.std([(run.values - truth) / run.errors for run in runs]) < 0.9
     assert np.array_equal(runs[3].values, shapley_values(worth, 12, pairs=32, seed=3).values)
 
 
-@samplers
-def test_attributions_match_the_shap_package(sampler):
+def test_attributions_match_the_shap_package():
     shap = pytest.importorskip("shap")
     rows, background = np.split(np.random.default_rng(2).normal(size=(24, 7)), [4])
     model = network(7)
     # With all 126 coalitions in its budget, the kernel explainer enumerates them.
     theirs = shap.KernelExplainer(model, background).shap_values(rows, nsamples=1000, l1_reg=False, silent=True).T
     exact = attribute(model, rows, background, pairs=1000)
-    sampled = attribute(model, rows, background, pairs=50, sampler=sampler)
+    sampled = attribute(model, rows, background, pairs=50)
     assert exact.exact
     assert exact.values == pytest.approx(theirs, abs=1e-8)
     assert not sampled.exact
