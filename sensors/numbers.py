@@ -29,11 +29,10 @@ class Numbers:
         self._grouped = self._foreign = ""  # a cell that took the other mark for thousands, and one for decimals
 
     def learn(self, columns: Iterable[pa.Array]) -> None:
-        if self.mark is None:
-            telling = [cells.filter(_tells_mark(cells))[:30] for cells in columns if _is_text(cells)]
-            votes = Counter(_only_mark(_tidy(cell)) for cells in telling for cell in cells.to_pylist())
-            if votes["."] or votes[","]:
-                self.mark = "." if votes["."] >= votes[","] else ","
+        texts = [cells for cells in columns if _is_text(cells)] if self.mark is None else []
+        votes = _marks([cells[:10] for cells in texts]) or _marks(texts)  # the first rows nearly always tell
+        if votes:
+            self.mark = "." if votes["."] >= votes[","] else ","
 
     def read(self, cells: pa.Array, states: Counter[str], is_own_unit: Callable[[str], bool]) -> Array:
         """Text that is no number is counted in `states`."""
@@ -107,9 +106,13 @@ def _is_text(cells: pa.Array) -> bool:
     return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
 
 
-def _tells_mark(cells: pa.Array) -> pa.Array:
+def _marks(columns: list[pa.Array]) -> Counter[str]:
+    """The decimal marks of some of the cells that can be read in one way only."""
+    cells = pa.chunked_array([column.cast(pa.string()) for column in columns], pa.string())
     either = pc.match_substring_regex(cells, rf"^\s*{EITHER.pattern}\s*$")
-    return pc.and_not(pc.match_substring_regex(cells, r"^[^\pL]*\d[.,]\d[^eE]*$"), either)
+    telling = cells.filter(pc.and_not(pc.match_substring_regex(cells, r"^[^\pL]*\d[.,]\d[^eE]*$"), either))
+    sample = telling.to_numpy()[:: len(telling) // 50 + 1]
+    return Counter(mark for cell in sample if (mark := _only_mark(_tidy(cell))))
 
 
 def _floats(cells: pa.Array) -> Array:

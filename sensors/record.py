@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from sensors.arrays import NO_TIMES, Array, Times
+from sensors.arrays import NO_TIMES, Array, Rows, Times
 from sensors.barometer import Atmosphere, atmosphere
 from sensors.errors import InputError
 from sensors.exports.sheets import reading
@@ -19,6 +19,8 @@ from sensors.exports.table import Readings, read_export
 from sensors.limits import DOUBTFUL_SHARE, MOST_CELLS, check_size
 from sensors.tags import TagList
 from sensors.units import unit_of
+
+EVERY_ROW = slice(None)  # the usual case, which needs no copies
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,7 +42,8 @@ class Record:
         """The same for the same readings, whatever the order of files, rows and columns."""
         digest = hashlib.sha256(self.times.tobytes())
         for tag in sorted(self.values.columns):
-            digest.update(f"{tag}\0".encode() + np.nan_to_num(self.values[tag].to_numpy(), nan=np.inf).tobytes())
+            digest.update(f"{tag}\0".encode())
+            digest.update(np.fmin(self.readings(tag), np.inf).data)  # NaN has many spellings in bytes
         return digest.hexdigest()
 
     def readings(self, tag: str) -> Array:
@@ -115,7 +118,10 @@ class _Merger:
             raise InputError("the data has a header but no readings")
         self.times = times[np.r_[True, times[1:] != times[:-1]]]
         check_size(len(self.times) * len(tags.sensors), MOST_CELLS, "cells (times by sensors)")
-        self.rows = {key: np.searchsorted(self.times, clock) for key, clock in clocks.items()}
+        self.rows = {
+            key: EVERY_ROW if np.array_equal(clock, self.times) else np.searchsorted(self.times, clock)
+            for key, clock in clocks.items()
+        }
         self.ambient: dict[str, Array] = {}
 
     def record(self) -> Record:
@@ -133,9 +139,10 @@ class _Merger:
 
     def _column(self, tag: str) -> Array:
         parts = self.by_tag[tag] if tag == self.tags.ambient_pressure else self.by_tag.pop(tag, [])
-        if len(parts) == 1 and np.array_equal(parts[0].times.view(np.int64), self.times.view(np.int64)):
+        if len(parts) == 1 and self.rows[id(parts[0].times)] is EVERY_ROW:
             return self._in_si(parts[0])
-        rows = np.concatenate([np.arange(0), *(self.rows[id(part.times)] for part in parts)])
+        numbers = np.arange(len(self.times))
+        rows = np.concatenate([numbers[:0], *(numbers[self.rows[id(part.times)]] for part in parts)])
         values = np.concatenate([np.empty(0), *map(self._in_si, parts)])
         column = np.full(len(self.times), np.nan)
         column[rows] = values
@@ -161,7 +168,7 @@ class _Merger:
         absolute[absolute < self._air.lowest_known[rows]] = np.nan
         return absolute
 
-    def _agreed(self, parts: list[Readings], rows: np.ndarray, values: Array) -> Array:
+    def _agreed(self, parts: list[Readings], rows: Rows, values: Array) -> Array:
         """One reading for each time. Repeats must agree, since nothing tells which of two is right."""
         low, high = np.full((2, len(self.times)), np.nan)
         np.fmin.at(low, rows, values)

@@ -62,6 +62,8 @@ def stated_in_utc(wall: Times, zones: pa.Array, local: str) -> tuple[Times, Mask
 
 def to_utc(wall: Times, zone: tzinfo, repeated_hour: str | None) -> Times:
     """One series' times, in the file's order. A time in autumn's repeated hour is NaT if nothing tells its pass."""
+    if (fixed_offset := zone.utcoffset(None)) is not None:
+        return wall - np.timedelta64(fixed_offset)
     index = pd.DatetimeIndex(wall)
 
     def localised(first_pass: bool) -> Times:

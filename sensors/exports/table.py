@@ -53,8 +53,8 @@ def read_export(source: str | Path | pd.DataFrame, tags: TagList, notes: list[st
             raise InputError(
                 f"found no table with the plant's tags, such as {', '.join(list(tags.sensors)[:3])}. "
                 + (f"It starts with {[cell[:40] for cell in seen[:8]]}. " if seen else "")
-                + "In the plant file, `column` gives a sensor's heading, and export.separator, export.tag_column and "
-                "export.value_column describe an unusual table"
+                + "In the plant file, `column` gives a sensor's heading, and export.encoding, export.separator, "
+                "export.tag_column and export.value_column describe an unusual table"
             )
     return found
 

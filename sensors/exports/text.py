@@ -3,18 +3,17 @@
 import csv
 import io
 import re
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import BinaryIO, TextIO, cast
+from typing import IO, Any
 
 import charset_normalizer
 import pyarrow as pa
 import pyarrow.csv
 
-from sensors.dates import is_date
 from sensors.errors import InputError
 from sensors.exports.headings import Headings, role_of
 from sensors.limits import HEAD_ROWS, MOST_COLUMNS, check_size
@@ -24,21 +23,25 @@ Chunk = dict[int, pa.Array]  # some rows, by column number
 
 CHUNK_BYTES = 16_000_000
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
-UTF8 = ("ascii", "utf_8", "utf-8")
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+DATED = re.compile(r"\W*\d+[-./]\d+[-./]\d")
+# A table has too few letters to tell more code pages apart, so any other needs export.encoding.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 class TextTable:
     def __init__(self, path: Path, start: bytes, tags: TagList) -> None:
-        self._path, self._encoding = path, tags.export.encoding or _encoding(start)
-        self._is_ready = self._encoding in UTF8 and not re.search(rb"\r[^\n]", start)  # as old Macs end lines
-        with self._open() as file:
+        encoding = tags.export.encoding or _encoding(start)
+        is_utf8 = encoding in ("ascii", "utf_8", "utf-8")
+        as_text = partial(path.open, encoding="utf-8-sig" if is_utf8 else encoding, errors="replace")
+        # Decoding would take a fifth of the time, so UTF-8 goes to Arrow as it is, unless its lines end as on old Macs.
+        self._open = partial(path.open, "rb") if is_utf8 and not re.search(rb"\r[^\n]", start) else as_text
+        with as_text() as file:
             lines = list(islice(io.StringIO(file.read(2_000_000)), HEAD_ROWS))
         chosen = tags.export.separator
         self.separator = SEPARATORS[chosen] if chosen else _separator(lines, Headings(tags))
         self.head = list(self._split(lines))
         check_size(max(map(len, self.head), default=0), MOST_COLUMNS, "columns")
-        self.rows = path.stat().st_size * len(lines) / max(len("".join(lines).encode(self._encoding, "replace")), 1)
+        self.rows = path.stat().st_size * len(lines) / max(len("".join(lines).encode(encoding, "replace")), 1)
 
     def chunks(self, first: int, columns: Sequence[int], plain: Mapping[int, str] | None = None) -> Iterator[Chunk]:
         """Some columns as text, from the row after the header on.
@@ -46,27 +49,14 @@ class TextTable:
         Between chunks the caller may put into `plain` the columns that look like plain numbers, with their decimal
         mark. Those come as numbers for as long as they are, which is faster.
         """
-        with self._open_as_utf8() as file:
-            header = islice(self._split(line.decode("utf-8-sig", "replace") for line in file), first)
+        with self._open() as file:
+            header = islice(self._split(_utf8(line).decode("utf-8-sig", "replace") for line in file), first)
             width = len(list(header)[-1])
             for size in chain([CHUNK_BYTES // 16], repeat(CHUNK_BYTES)):
                 if not (text := _whole_rows(file, size)):
                     return
                 chunk = self._regular(text, width, columns, dict(plain)) if plain else None
                 yield chunk or self._regular(text, width, columns, {}) or self._ragged(text, width, columns)
-
-    def _open(self) -> TextIO:
-        return self._path.open(encoding="utf-8-sig" if self._encoding in UTF8 else self._encoding, errors="replace")
-
-    @contextmanager
-    def _open_as_utf8(self) -> Iterator[BinaryIO]:
-        """Decoding would take a fifth of the time, so a file that needs none goes to Arrow as it is."""
-        with self._path.open("rb") if self._is_ready else tempfile.TemporaryFile() as file:
-            if not self._is_ready:
-                with self._open() as text:
-                    file.writelines(part.encode() for part in iter(lambda: text.read(CHUNK_BYTES), ""))
-                file.seek(0)
-            yield cast(BinaryIO, file)
 
     def _split(self, lines: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
@@ -110,14 +100,14 @@ class TextTable:
         return {i: pa.array([row[i] or None if i < len(row) else None for row in rows], pa.string()) for i in columns}
 
 
-def _whole_rows(file: BinaryIO, size: int) -> bytes:
-    start = file.tell()
-    file.seek(start + size)
-    size += len(file.readline(CHUNK_BYTES))
-    file.seek(start)
-    text = file.read(size)
+def _utf8(text: str | bytes) -> bytes:
+    return text.encode() if isinstance(text, str) else text
+
+
+def _whole_rows(file: IO[Any], size: int) -> bytes:
+    text = _utf8(file.read(size) + file.readline(CHUNK_BYTES))
     if b'"' in text and text.count(b'"') % 2:  # a line break inside a cell, unless the mark stands for inches
-        for line in islice(file, 100):
+        for line in map(_utf8, islice(file, 100)):
             text += line
             if line.count(b'"') % 2:
                 break
@@ -135,18 +125,13 @@ def _encoding(start: bytes) -> str:
 
 
 def _separator(lines: list[str], headings: Headings) -> str:
-    """Sniffed from the line that names most tags, since a title has its own punctuation."""
-    header, most, dated = "", 0, 0
-    for line in lines:
-        cells = re.split(r"[\t;|,]", line, maxsplit=500)
-        dated = dated + 1 if any(map(is_date, cells[:3])) else 0
-        if dated > 5:
-            break
-        if (known := sum(bool(headings.read(cell) or role_of(cell)) for cell in cells)) >= most:
-            header, most = line, known
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list("\t;|,")
-    try:
-        return sniffer.sniff(re.sub(r'"[^"]*"', "", header[:2000]), "\t;|,").delimiter
-    except csv.Error:
-        return ","  # one column, which is refused as having no table
+    """The one that parts a line into most known headings. Of equal lines the later counts, as a title comes first."""
+    undated = [line.replace('"', "") for line in lines if not DATED.match(line)]
+
+    def known(cells: list[str]) -> int:
+        return sum(bool(headings.read(cell) or role_of(cell)) for cell in cells if any(map(str.isalpha, cell)))
+
+    def best_line(separator: str) -> tuple[int, int]:
+        return max(((known(x.split(separator)), i) for i, x in enumerate(undated) if separator in x), default=(0, -1))
+
+    return max("\t;|,", key=best_line)

@@ -95,9 +95,23 @@ def test_layouts(read, kind):
     assert_right(read(SAME[kind]))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "cp1251", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be"])
 def test_encodings(read, encoding):
     assert_right(read(f'"time",GROSS,MS_T [°C]\n{BODY}', saved_as=encoding))
+
+
+def test_a_long_windows_file_keeps_its_few_accents(read):
+    sensors = {"KÜHLWASSER": Sensor(measures="volume_flow", unit="l/s")}
+    rows = "".join(f"{stamp};3600\n" for stamp in pd.date_range("2024", periods=3000, freq="min"))
+    record = read(f"Zeit;Kühlwasser [m³/h]\n{rows}", saved_as="cp1252", sensors=sensors)
+    assert record.values["KÜHLWASSER"].tolist() == pytest.approx([1.0] * 3000)
+
+
+def test_another_code_page_is_refused_with_the_setting_that_reads_it(read):
+    sensors, text = {"Мощность": SENSORS["GROSS"]}, f"Время;Мощность\n{A};48\n"
+    with pytest.raises(InputError, match=r"export\.encoding"):
+        read(text, saved_as="cp1251", sensors=sensors)
+    assert read(text, saved_as="cp1251", sensors=sensors, encoding="cp1251").values.iloc[0, 0] == 48e6
 
 
 def test_overriding_units_are_recorded_and_a_lost_gauge_is_noted(read):
