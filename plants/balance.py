@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from plants.fault_words import describe, parse_fault, size_unit
-from plants.model import POWER, Array, Fault, PlantModel
+from plants.model import POWER, Array, Fault, PlantModel, of_machine
 from plants.plant import Plant
 from plants.usual import STANDARD_AIR, noise_of, rated_reading
 from sensors.errors import InputError
@@ -29,12 +29,13 @@ class Balance:
     faults: list[str]
     healthy: dict[str, float]  # the readings at the same boundary without the faults
     lost_mw: float
+    heat_input_mw: float | None  # where the drawing tells it
+    heat_rate_change_percent: float | None  # what the faults did to the heat input per unit of power
     lines: dict[str, dict[str, float]]  # each line's flow and state, where the physics gives them
+    warnings: list[str]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"plant": self.plant.name} | {
-            key: getattr(self, key) for key in ("sensors", "power_mw", "faults", "lost_mw", "lines")
-        }
+        return {key: value for key, value in vars(self).items() if key != "healthy"} | {"plant": self.plant.name}
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each tag. `change` is what the faults did."""
@@ -45,8 +46,13 @@ class Balance:
         return pd.DataFrame.from_dict(rows, orient="index", columns=["value", "unit", "change"])
 
     def __str__(self) -> str:
-        cost = f", {abs(self.lost_mw):.2f} MW {'less' if self.lost_mw >= 0 else 'more'} than when healthy"
-        text = [f"{self.plant.name}: {self.power_mw:.2f} MW{cost if self.faults else ''}", *self.faults, ""]
+        cost = f", {abs(self.lost_mw):.2f} MW {'less' if self.lost_mw > 0 else 'more'} than when healthy"
+        cost = cost if abs(self.lost_mw) >= 0.005 else ", as when healthy"
+        text = [f"{self.plant.name}: {self.power_mw:.2f} MW{cost if self.faults else ''}"]
+        if self.heat_input_mw is not None:
+            change = f", heat rate {self.heat_rate_change_percent:+z.2f} %" if self.faults else ""
+            text.append(f"Heat input {self.heat_input_mw:.2f} MW{change}")
+        text += [*self.faults, *(f"Warning: {warning}" for warning in self.warnings), ""]
         width = max(map(len, self.sensors), default=0)
         for tag, value, symbol, change in self.to_frame().itertuples():
             sensor = self.plant.sensors[tag]
@@ -64,6 +70,7 @@ class Matrix:
     readings: dict[str, float]  # healthy, in SI
     values: Array  # [tag, fault]
     linearisation_error: dict[str, float | None]  # at each fault's typical size, as a share of its whole effect
+    warnings: Sequence[str] = ()
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.values, pd.Index(list(self.readings), name="variable"), list(self.faults))
@@ -77,10 +84,12 @@ class Matrix:
             "readings": self.readings,
             "typical_size": {name: fault.typical / units[name][1] for name, fault in self.faults.items()},
             "linearisation_error": self.linearisation_error,
+            "warnings": list(self.warnings),
         }
 
     def __str__(self) -> str:
-        return self._grid() if len(self.readings) <= WIDEST_GRID else self._list()
+        table = self._grid() if len(self.readings) <= WIDEST_GRID else self._list()
+        return "\n".join([*(f"Warning: {warning}" for warning in self.warnings), table])
 
     def _grid(self) -> str:
         table = self.to_frame().T.rename_axis(columns=None).round(3) + 0.0
@@ -122,15 +131,27 @@ def balance(model: PlantModel, readings: Mapping[str, str], faults: Mapping[str,
     healthy = _point(model, boundary, {})
     present = _point(model, boundary, sizes) if sizes else dict(healthy)
     power, full_power = present.pop(POWER) / 1e6, healthy.pop(POWER) / 1e6
-    of_plant = {fault: size for fault, size in sizes.items() if fault.kind != "sensor"}
-    states = model.lines(model.true_inputs(pd.DataFrame([boundary]), sizes), of_plant)
-    lines = {line: {key: float(values[0]) for key, values in state.items()} for line, state in states.items()}
-    titles = [describe(model.plant, fault, size) for fault, size in sizes.items()]
-    return Balance(model.plant, present, power, titles, healthy, full_power - power, lines)
+    point, of_plant = model.true_inputs(pd.DataFrame([boundary]), sizes), of_machine(sizes)
+    heat = float(model.heat_input(point, of_plant)[0]) / 1e6
+    full_heat = float(model.heat_input(model.true_inputs(pd.DataFrame([boundary]), {}), {})[0]) / 1e6 if sizes else heat
+    states = model.lines(point, of_plant)
+    return Balance(
+        plant=model.plant,
+        sensors=present,
+        power_mw=power,
+        faults=[describe(model.plant, fault, size) for fault, size in sizes.items()],
+        healthy=healthy,
+        lost_mw=full_power - power,
+        heat_input_mw=None if np.isnan(heat) else heat,
+        heat_rate_change_percent=None if np.isnan(heat) else 100 * (heat / power / (full_heat / full_power) - 1),
+        lines={line: {key: float(values[0]) for key, values in state.items()} for line, state in states.items()},
+        warnings=[*_unused(model, readings), *model.objections(point, of_plant)],
+    )
 
 
-def matrix(model: PlantModel, readings: Mapping[str, str], only: Sequence[str] = ()) -> Matrix:
+def matrix(model: PlantModel, readings: Mapping[str, str], only: str | Sequence[str] = ()) -> Matrix:
     """The influence matrix at one operating point, for the faults whose names hold any of the words in `only`."""
+    only = [only] if isinstance(only, str) else only
     faults = {f.name: f for f in model.faults if not only or any(word.lower() in f.name.lower() for word in only)}
     if not faults:
         raise InputError(
@@ -138,20 +159,33 @@ def matrix(model: PlantModel, readings: Mapping[str, str], only: Sequence[str] =
         )
     boundary = _boundary(model, readings)
     point = _point(model, boundary, {})
-    healthy = np.array([point[tag] for tag in model.outputs])
-    scale = np.where(healthy == 0, np.nan, healthy)
+    healthy = pd.Series(point)[list(model.outputs)]
     slopes = model.influence(pd.DataFrame([boundary]), list(faults.values())).values[0, :-1]
+    relative = pd.DataFrame(slopes, healthy.index, list(faults)).div(healthy.replace(0, np.nan), axis=0)
+    errors: dict[str, float | None] = dict.fromkeys(faults)
+    for unit in model.units:
+        errors |= _linearisation_errors(unit, boundary, healthy, relative)
+    values = 100 * relative.to_numpy() * [size_unit(model.plant, fault)[1] for fault in faults.values()]
+    warnings = [*_unused(model, readings), *model.objections(model.true_inputs(pd.DataFrame([boundary]), {}), {})]
+    return Matrix(model.plant, faults, {tag: point[tag] for tag in model.outputs}, values, errors, warnings)
 
-    typical = np.array([fault.typical for fault in faults.values()])
-    one_each = dict(zip(faults.values(), np.diag(typical), strict=True))
-    moved = model.predict(pd.DataFrame([boundary] * len(faults)), one_each).to_numpy()[:, :-1] - healthy
-    whole, missed = (
-        np.linalg.norm((x / scale)[:, healthy != 0], axis=1) for x in (moved, moved - (slopes * typical).T)
-    )
-    errors = {name: float(m / w) if w > 1e-5 else None for name, m, w in zip(faults, missed, whole, strict=True)}
 
-    values = 100 * slopes / scale[:, None] * [size_unit(model.plant, fault)[1] for fault in faults.values()]
-    return Matrix(model.plant, faults, {tag: point[tag] for tag in model.outputs}, values, errors)
+def _linearisation_errors(
+    unit: PlantModel, boundary: dict[str, float], healthy: pd.Series, slopes: pd.DataFrame
+) -> dict[str, float]:
+    """Of a unit's faults among the relative `slopes` [tag, fault], but for those that move nothing."""
+    faults, tags = [f for f in unit.faults if f.name in slopes], [tag for tag in unit.outputs if healthy[tag]]
+    typical = np.array([fault.typical for fault in faults])
+    points = pd.DataFrame(boundary, index=range(len(faults)))
+    moved = unit.predict(points, dict(zip(faults, np.diag(typical), strict=True)))[tags] / healthy[tags] - 1
+    linear = (slopes.loc[tags, [fault.name for fault in faults]].to_numpy() * typical).T
+    whole, missed = np.linalg.norm(moved, axis=1), np.linalg.norm(moved - linear, axis=1)
+    return {fault.name: float(m / w) for fault, m, w in zip(faults, missed, whole, strict=True) if w > 1e-5}
+
+
+def _unused(model: PlantModel, readings: Mapping[str, str]) -> list[str]:
+    unused = [tag for tag in readings if tag not in (*model.inputs, model.plant.tags.ambient_pressure)]
+    return [f"Setting {tag} changes nothing. The physics is driven by {', '.join(model.inputs)}." for tag in unused]
 
 
 def _boundary(model: PlantModel, readings: Mapping[str, str]) -> dict[str, float]:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from sensors.errors import InputError
 from sensors.units import unit_of
 
 Array = NDArray[np.float64]
+Size = TypeVar("Size")
 POWER = "@power"  # the true output in W, known even where no sensor reads it
 
 
@@ -58,6 +59,10 @@ class PlantModel(ABC):
     faults: tuple[Fault, ...]  # every fault that the graph makes plausible, those of sensors too
 
     @abstractmethod
+    def doubts(self) -> list[str]:
+        """The design values that look wrong, each with its file line and what was done about it."""
+
+    @abstractmethod
     def solve(self, boundary: Array, faults: Faults) -> Array:
         """True values [point, outputs + POWER] from true inputs [point, inputs]. NaN where not converged."""
 
@@ -68,6 +73,19 @@ class PlantModel(ABC):
     @abstractmethod
     def refined(self, healthy: pd.DataFrame) -> Self:
         """A copy whose constants fit the plant as built."""
+
+    @abstractmethod
+    def heat_input(self, boundary: Array, faults: Faults) -> Array:
+        """The heat in W that the fuel, or else the steam, brings at each point. NaN where the drawing does not tell."""
+
+    @property
+    def units(self) -> Sequence["PlantModel"]:
+        """The parts that have no effect on each other."""
+        return [self]
+
+    def objections(self, point: Array, faults: Faults) -> list[str]:
+        """What no real plant would do at one point [1, inputs], although the equations have a solution."""
+        return []
 
     def lines(self, boundary: Array, faults: Faults) -> dict[str, dict[str, Array]]:
         """Each line's flow and state at each point, where the physics gives them."""
@@ -92,37 +110,43 @@ class PlantModel(ABC):
     def predict(self, boundary: pd.DataFrame, faults: Faults | None = None) -> pd.DataFrame:
         """The readings to expect, and POWER, given the boundary sensors' readings. An absent input is at rated."""
         faults = faults or {}
-        values = self.solve(self.true_inputs(boundary, faults), _of_machine(faults))
+        values = self.solve(self.true_inputs(boundary, faults), of_machine(faults))
         for fault, size in faults.items():
             if fault.kind == "sensor":
-                values[:, :-1] += np.reshape(size, (-1, 1)) * misreading(
-                    self.plant, fault, self.outputs, values[:, :-1]
-                )
+                errors = misreading(self.plant, fault, self.outputs, values[:, :-1])
+                values[:, :-1] += np.reshape(size, (-1, 1)) * errors
         return pd.DataFrame(values, index=boundary.index, columns=[*self.outputs, POWER])
+
+    def heat_rate_change(self, faults: Mapping[Fault, float]) -> float:
+        """The relative rise in heat input per unit of power that faults cause at rated conditions, or else NaN."""
+        points = self.true_inputs(pd.DataFrame(index=[0, 1]), {})
+        sizes = {fault: [0.0, size] for fault, size in of_machine(faults).items()}
+        healthy, faulty = self.heat_input(points, sizes) / self.solve(points, sizes)[:, -1]
+        return float(faulty / healthy - 1)
 
     def influence(
         self, boundary: pd.DataFrame, faults: Sequence[Fault] | None = None, around: Faults | None = None
     ) -> Influence:
         """The Jacobian of `predict` by `faults` (all by default), for a plant that already has the faults `around`."""
         faults, around = tuple(self.faults if faults is None else faults), around or {}
-        inputs, present = self.true_inputs(boundary, around), _of_machine(around)
-        of_machine = np.array([fault.kind != "sensor" for fault in faults], dtype=bool)
+        inputs, present = self.true_inputs(boundary, around), of_machine(around)
+        is_machine = np.array([fault.kind != "sensor" for fault in faults], dtype=bool)
         by_fault, by_input = self.derivatives(inputs, [f for f in faults if f.kind != "sensor"], present)
         values = np.empty((*by_input.shape[:2], len(faults)))
-        values[:, :, of_machine] = by_fault
-        if not of_machine.all():
+        values[:, :, is_machine] = by_fault
+        if not is_machine.all():
             readings = self.solve(inputs, present)[:, :-1]
-            for i in np.flatnonzero(~of_machine):
+            for i in np.flatnonzero(~is_machine):
                 # A boundary sensor that reads high means that the plant gets less than it seems to.
-                values[:, :, i] = -np.einsum(
-                    "pti,pi->pt", by_input, misreading(self.plant, faults[i], self.inputs, inputs)
-                )
+                errors = misreading(self.plant, faults[i], self.inputs, inputs)
+                values[:, :, i] = -(by_input @ errors[:, :, None])[:, :, 0]
                 values[:, :-1, i] += misreading(self.plant, faults[i], self.outputs, readings)
         return Influence((*self.outputs, POWER), faults, values)
 
     def true_inputs(self, boundary: pd.DataFrame, faults: Faults) -> Array:
-        absent = {tag: self.rated[tag] for tag in self.inputs if tag not in boundary}
-        inputs = boundary.assign(**absent)[list(self.inputs)].to_numpy(dtype=float, copy=True)
+        """What drives the plant [point, inputs], when its boundary sensors have `faults` and read `boundary`."""
+        read = boundary.reindex(columns=self.inputs).to_numpy(dtype=float)
+        inputs = np.where([tag in boundary for tag in self.inputs], read, [self.rated[tag] for tag in self.inputs])
         for fault, size in faults.items():
             if fault.kind == "sensor":
                 size = np.reshape(size, (-1, 1))
@@ -141,5 +165,6 @@ def misreading(plant: Plant, fault: Fault, tags: Sequence[str], values: Array) -
     return own * np.ones_like(values)
 
 
-def _of_machine(faults: Faults) -> Faults:
+def of_machine(faults: Mapping[Fault, Size]) -> dict[Fault, Size]:
+    """All but the sensors' faults."""
     return {fault: size for fault, size in faults.items() if fault.kind != "sensor"}

@@ -54,7 +54,7 @@ class Site(PlantModel):
     """The models of `separate_units`, side by side. POWER is their sum."""
 
     def __init__(self, plant: Plant, units: Sequence[PlantModel]) -> None:
-        self.plant, self.units = plant, units
+        self.plant, self._units = plant, units
         self.inputs = tuple(tag for unit in units for tag in unit.inputs)
         self.outputs = tuple(tag for unit in units for tag in unit.outputs)
         self.rated = {tag: value for unit in units for tag, value in unit.rated.items()}
@@ -62,6 +62,10 @@ class Site(PlantModel):
 
     def doubts(self) -> list[str]:
         return [doubt for unit in self.units for doubt in unit.doubts()]
+
+    @property
+    def units(self) -> Sequence[PlantModel]:
+        return self._units
 
     def solve(self, boundary: Array, faults: Faults) -> Array:
         values = np.zeros((len(boundary), len(self.outputs) + 1))
@@ -85,8 +89,14 @@ class Site(PlantModel):
         return type(self)(self.plant, [unit.perturbed(seed + i, scale) for i, unit in enumerate(self.units)])
 
     def lines(self, boundary: Array, faults: Faults) -> dict[str, dict[str, Array]]:
-        states = (unit.lines(boundary[:, inputs], self._within(unit, faults)) for unit, inputs, _ in self._layout())
+        states = (unit.lines(*given) for unit, given in self._shared_out(boundary, faults))
         return {line: state for lines in states for line, state in lines.items()}
+
+    def heat_input(self, boundary: Array, faults: Faults) -> Array:
+        return np.sum([unit.heat_input(*given) for unit, given in self._shared_out(boundary, faults)], axis=0)
+
+    def objections(self, point: Array, faults: Faults) -> list[str]:
+        return [text for unit, given in self._shared_out(point, faults) for text in unit.objections(*given)]
 
     def sensitivity(self, node: str) -> dict[str, float]:
         return self._owner(node).sensitivity(node)
@@ -96,6 +106,9 @@ class Site(PlantModel):
         for unit in self.units:
             inputs, outputs = np.isin(self.inputs, unit.inputs), np.isin(self.outputs, unit.outputs)
             yield unit, np.flatnonzero(inputs), np.flatnonzero([*outputs, True])
+
+    def _shared_out(self, boundary: Array, faults: Faults) -> list[tuple[PlantModel, tuple[Array, Faults]]]:
+        return [(unit, (boundary[:, inputs], self._within(unit, faults))) for unit, inputs, _ in self._layout()]
 
     def _owner(self, node: str, other: str | None = None) -> PlantModel:
         """The unit that holds a node. The first unit refuses one that none holds."""

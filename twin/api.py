@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -11,6 +12,7 @@ from diagnostics.progress import Progress, silently
 from plants.loading import load_plant
 from plants.plant import Plant
 from sensors.errors import InputError
+from sensors.names import suggestion
 
 if TYPE_CHECKING:
     from diagnostics.ask.answer import Answer
@@ -138,7 +140,7 @@ class Twin:
 
         return balance(self.model, readings or {}, faults or {})
 
-    def matrix(self, readings: Mapping[str, str] | None = None, only: Sequence[str] = ()) -> Matrix:
+    def matrix(self, readings: Mapping[str, str] | None = None, only: str | Sequence[str] = ()) -> Matrix:
         """The influence matrix, at rated conditions or at the given boundary readings."""
         from plants.balance import matrix
 
@@ -149,6 +151,7 @@ class Twin:
         from plants.simulation import Scenario, simulate
         from twin.threads import one_thread
 
+        _check_keywords(Scenario, scenario)
         model = self.model  # first, so that its libraries are loaded
         with one_thread():
             return simulate(model, Scenario(**scenario))
@@ -157,4 +160,12 @@ class Twin:
         """How well faults can be classified. The keywords are those of `diagnostics.study.run.run_study`."""
         from diagnostics.study.run import run_study
 
+        _check_keywords(run_study, settings)
         return run_study(self.plant, **settings)
+
+
+def _check_keywords(taker: Callable[..., object], keywords: Iterable[str]) -> None:
+    known = [name for name, setting in signature(taker).parameters.items() if setting.default is not setting.empty]
+    for name in keywords:
+        if name not in known:
+            raise InputError(f"there is no setting {name!r}.{suggestion(name, known)}")

@@ -106,7 +106,8 @@ class Combustor(Inlet):
     def size(self, design: Point) -> None:
         super().size(design)
         self.temperature = self.design("exit_temperature", above=self.inflow.temperature, most=HOTTEST)
-        self.heat = self.design("heating_value", above=1e7) * self.design("efficiency", most=1, default=1.0)
+        self.heating_value = self.design("heating_value", above=1e7)
+        self.heat = self.heating_value * self.design("efficiency", most=1, default=1.0)
         self.products = burnt(self.design("hydrogen_to_carbon", default=2.0))
 
     def run(self, stream: Stream, point: Point) -> Stream:
@@ -118,6 +119,9 @@ class Combustor(Inlet):
         return Stream(
             flow, super().run(stream, point).pressure, temperature, stream.gas.mixed(self.products, fuel / flow)
         )
+
+    def heat_input(self, point: Point) -> Values:
+        return point.readings[self.node, "fuel"] * self.heating_value * np.exp(point[self.node, "heating_value"])
 
 
 class Turbomachine(Component):

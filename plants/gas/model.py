@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from plants.gas.components import Key
+from plants.gas.components import Combustor, Key, Point
 from plants.gas.engine import Engine
 from plants.gas.properties import Values
 from plants.model import Array, Fault, Faults, PlantModel
@@ -62,6 +62,12 @@ class GasTurbine(PlantModel):
         slopes = np.concatenate([self._slopes(state, keys) for state, _ in self._matched(boundary, around)])
         return slopes[..., : len(faults)], slopes[..., len(faults) :]
 
+    def heat_input(self, boundary: Array, faults: Faults) -> Array:
+        """By the fuel's lower heating value."""
+        parts = self.engine.components.values()
+        points = (self._run(state) for state, _ in self._matched(boundary, faults))
+        return np.concatenate([sum(p.heat_input(point) for p in parts if isinstance(p, Combustor)) for point in points])
+
     def refined(self, healthy: pd.DataFrame) -> Self:
         """Fits map levels and slopes, losses and sensor gains, each held near zero by how far it may plausibly be."""
         rows = healthy.dropna(subset=[tag for tag in self.inputs if tag in healthy])
@@ -96,18 +102,18 @@ class GasTurbine(PlantModel):
         state |= {self._key(fault): np.full(len(boundary), size, dtype=float) for fault, size in faults.items()}
         return state | {key: np.zeros(len(boundary)) for key in self._unknowns}
 
+    def _run(self, state: State) -> Point:
+        weather = self.engine.weather | {key: _mean(state, tags) for key, tags in self._weather.items()}
+        with np.errstate(all="ignore"):
+            point = self.engine.run(weather | self._constants | state)
+        point.readings |= weather
+        return point
+
     def _equations(self, state: State) -> Array:
         """[mismatches + outputs + power, ...]"""
-
-        def mean(tags: list[str]) -> Values:
-            return sum(state[tag, "reading"] for tag in tags) / len(tags)
-
-        engine = self.engine
-        weather = engine.weather | {key: mean(tags) for key, tags in self._weather.items()}
-        with np.errstate(all="ignore"):
-            point = engine.run(weather | self._constants | state)
-        readings = point.readings | weather
-        missed = [(readings[key] - mean(tags)) / engine.design[key] for key, tags in self._demands.items()]
+        engine, point = self.engine, self._run(state)
+        readings = point.readings
+        missed = [(readings[key] - _mean(state, tags)) / engine.design[key] for key, tags in self._demands.items()]
         outputs = [readings[key] * (1 + point[tag, "calibration"]) for tag, key in self._read.items()]
         return np.stack(np.broadcast_arrays(*point.mismatches, *missed, *outputs, readings[engine.load, "power"]))
 
@@ -144,6 +150,10 @@ class GasTurbine(PlantModel):
         n = len(self._unknowns)
         slopes = self._linearised(state, [*self._unknowns, *keys])[1]
         return slopes[:, n:, n:] - slopes[:, n:, :n] @ _solved(slopes[:, :n, :n], slopes[:, :n, n:])
+
+
+def _mean(state: State, tags: list[str]) -> Values:
+    return sum(state[tag, "reading"] for tag in tags) / len(tags)
 
 
 def _improved(fitted: Array, misfit: Array, slopes: Array, least_noise: Array) -> Array:

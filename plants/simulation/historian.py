@@ -105,8 +105,6 @@ def simulate(model: PlantModel, scenario: Scenario) -> Simulation:
     notes = []
     if failed := int(np.isnan(values[POWER]).sum()):
         notes.append(f"The physics did not converge in {failed:,} rows. Their readings are empty.")
-    if error > 1:
-        notes.append(f"Interpolation is off by up to {error:.1f} times a sensor's noise. `exact` solves every row.")
     if unknown := [tag for tag in plant.sensors if tag not in values]:
         notes.append(f"Left out, since the plant file does not imply their values: {', '.join(unknown)}.")
     if load_setter(model) is None:
@@ -132,32 +130,37 @@ class _Run:
 
     def true_values(self, courses: list[tuple[Fault, Array]]) -> tuple[dict[str, Array], float]:
         """Each tag as a perfect sensor would read it, and the error of interpolation."""
-        model, site = self.model, self.site
-        courses = [course for course in courses if course[0].kind != "sensor"]
-        fouled = [(f, self.fouling) for f in model.faults if f.parameter == "heat_transfer" and f.above is None]
-        faults: dict[Fault, Any] = dict(self.as_built)
-        for fault, size in fouled + courses:
-            faults[fault] = faults.get(fault, 0.0) + size
-        inputs = np.column_stack([self.boundary[tag] for tag in model.inputs])
-        fit = None
-        if not self.scenario.exact:
-            main = [site.load, site.air if is_gas_turbine(model.plant) else site.water]
-            sizes, rest = [size for _, size in courses], [*inputs.T, self.fouling]
-            fit = interpolation.interpolate(model, inputs, faults, main, sizes, rest)
-        solved, errors = fit or (interpolation.solve_all(model, inputs, faults), np.zeros(len(model.outputs) + 1))
-        if np.isnan(solved[:, -1]).all():
+        model, values, errors = self.model, self.boundary | {POWER: np.zeros_like(self.fouling)}, []
+        for unit in model.units:
+            own = [(fault, size) for fault, size in courses if fault.kind != "sensor" and fault.at in unit.plant.nodes]
+            solved, error = self._solve(unit, own)
+            values |= dict(zip(unit.outputs, solved.T[:-1], strict=True))
+            values[POWER] += solved[:, -1]
+            errors.append(error)
+        if np.isnan(values[POWER]).all():
             raise InputError("the physics converged in no row. Try smaller faults or a narrower range of load")
-        values = self.boundary | dict(zip([*model.outputs, POWER], solved.T, strict=True))
         values |= operation.hotwell_levels(model, values)
         for tag, sensor in model.plant.sensors.items():
             if tag not in values and len(sensor.derived_from) == 1 and sensor.derived_from[0] in values:
                 values[tag] = values[sensor.derived_from[0]].copy()
-        return values, max((errors[i] / self.noise(tag, values) for i, tag in enumerate(model.outputs)), default=0.0)
+        return values, max(errors)
 
-    def noise(self, tag: str, values: dict[str, Array]) -> float:
-        sensor = self.model.plant.sensors[tag]
-        usual = self.model.rated.get(tag) or self.rated_outputs.get(tag) or float(values[tag][0])
-        return noise_of(str(sensor.measures), usual, tag == self.model.plant.tags.ambient_pressure)
+    def _solve(self, unit: PlantModel, courses: list[tuple[Fault, Array]]) -> tuple[Array, float]:
+        fouled = [(f, self.fouling) for f in unit.faults if f.parameter == "heat_transfer" and f.above is None]
+        faults: dict[Fault, Any] = dict(self.as_built)
+        for fault, size in fouled + courses:
+            faults[fault] = faults.get(fault, 0.0) + size
+        duty = interpolation.Duty(unit, np.column_stack([self.boundary[tag] for tag in unit.inputs]), faults)
+        if self.scenario.exact:
+            return duty.solve_all(), 0.0
+        main = [self.site.load, self.site.air if is_gas_turbine(unit.plant) else self.site.water]
+        noise = np.array([self.noise(tag) for tag in unit.outputs])
+        return duty.interpolate(main, [size for _, size in courses], [*duty.inputs.T, self.fouling], noise)
+
+    def noise(self, tag: str, otherwise: float = 1.0) -> float:
+        """At the tag's rated reading or, if it has none, at `otherwise`."""
+        plant, usual = self.model.plant, self.model.rated.get(tag) or self.rated_outputs.get(tag) or otherwise
+        return noise_of(str(plant.sensors[tag].measures), usual, tag == plant.tags.ambient_pressure)
 
     @cached_property
     def rated_outputs(self) -> dict[str, float]:
@@ -251,7 +254,7 @@ def _export(
     for (tag, sensor), own in zip(plant.sensors.items(), rng.spawn(len(plant.sensors)), strict=True):
         if tag not in values:
             continue
-        true, unit, noise = values[tag], unit_of(sensor), run.noise(tag, values)
+        true, unit, noise = values[tag], unit_of(sensor), run.noise(tag, values[tag][0])
         if sensor.at != AMBIENT and sensor.measures not in ("level", "humidity"):
             at_rest = {"pressure": air, "temperature": 300.0}.get(str(sensor.measures), 0.0)
             true[outage] = np.broadcast_to(at_rest, true.shape)[outage]

@@ -1,15 +1,16 @@
 """A long record from a few hundred solved points: a plant's answer to load, weather and faults is smooth."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from plants.model import Array, Faults, PlantModel
+from sensors.arrays import Rows
 
-Rows = NDArray[np.intp]
-
+MOST_ERROR = 0.5  # RMS in the worst tag, as a share of its noise
 CANDIDATES = 4000  # rows among which the points to solve are chosen
 POINTS_PER_TERM = 3
 CHECKS = 100
@@ -17,53 +18,67 @@ CHUNK = 20_000
 LOAD_KNOTS = np.linspace(-1, 1, 9)[1:-1]  # let the fit bend where steam turns wet or a fault sets in
 
 
-def _solve_rows(model: PlantModel, inputs: Array, faults: Faults, rows: Rows | slice) -> Array:
-    sizes = {fault: np.asarray(size)[rows] if np.ndim(size) else size for fault, size in faults.items()}
-    return model.solve(inputs[rows], sizes)
+@dataclass(frozen=True)
+class Duty:
+    """What a model is asked in each row."""
+
+    model: PlantModel
+    inputs: Array
+    faults: Faults
+
+    def solve(self, rows: Rows | slice) -> Array:
+        sizes = {fault: np.asarray(size)[rows] if np.ndim(size) else size for fault, size in self.faults.items()}
+        return self.model.solve(self.inputs[rows], sizes)
+
+    def solve_all(self) -> Array:
+        return self._in_chunks(self.solve)
+
+    def interpolate(
+        self, main: Sequence[Array], sizes: Sequence[Array], rest: Sequence[Array], noise: Array
+    ) -> tuple[Array, float]:
+        """Every row, and the worst output's RMS error over its `noise`, on rows that were not fitted.
+
+        Everything that varies must follow from `main` (the load, then the weather), the faults' `sizes` and the `rest`.
+        A fit that is too coarse gives way to a finer one, and that to solving every row. So does one that would be no
+        cheaper, or that would hide points that do not converge.
+        """
+        series = [*main, *sizes, *_unlike(rest, main)]
+        middle, reach = np.array([((x.max() + x.min()) / 2, np.ptp(x) / 2 or 1.0) for x in series]).T
+
+        def terms(rows: Rows | slice, is_fine: bool) -> Array:
+            return _terms((np.column_stack([x[rows] for x in series]) - middle) / reach, len(sizes), is_fine)
+
+        for is_fine in (False, True):
+            fit, rng = partial(terms, is_fine=is_fine), np.random.default_rng(0)
+            points = POINTS_PER_TERM * fit(slice(1)).shape[1]
+            if len(self.inputs) <= 2 * points + CHECKS or points > CANDIDATES:
+                break
+            checks, candidates = _drawn(series, sizes, rng)
+            fitted = candidates[_most_telling(fit(candidates), points, rng)]
+            solved = self.solve(np.concatenate([checks, fitted]))
+            if np.isnan(solved).any():
+                break
+            weights = np.linalg.lstsq(fit(fitted), solved[CHECKS:], rcond=1e-7)[0]
+            misses = (fit(checks) @ weights - solved[:CHECKS])[:, :-1] / noise
+            if (error := np.sqrt(np.mean(misses**2, axis=0)).max(initial=0)) <= MOST_ERROR:
+                return self._in_chunks(lambda rows, fit=fit, weights=weights: fit(rows) @ weights), float(error)
+        return self.solve_all(), 0.0
+
+    def _in_chunks(self, values_of: Callable[..., Array]) -> Array:
+        values = np.empty((len(self.inputs), len(self.model.outputs) + 1), order="F")
+        for start in range(0, len(values), CHUNK):
+            values[start : start + CHUNK] = values_of(slice(start, start + CHUNK))
+        return values
 
 
-def solve_all(model: PlantModel, inputs: Array, faults: Faults) -> Array:
-    chunks = (slice(start, start + CANDIDATES) for start in range(0, len(inputs), CANDIDATES))
-    return np.vstack([_solve_rows(model, inputs, faults, rows) for rows in chunks])
-
-
-def interpolate(
-    model: PlantModel,
-    inputs: Array,
-    faults: Faults,
-    main: Sequence[Array],
-    sizes: Sequence[Array],
-    rest: Sequence[Array],
-) -> tuple[Array, Array] | None:
-    """`model.solve` for every row, and each column's RMS error on rows that were not fitted.
-
-    Everything that varies must follow from `main` (the load, then the weather), the faults' `sizes` and the `rest`.
-    None where solving every row is no dearer, or where some points do not converge, which a fit would hide.
-    """
-    series, rng = [*main, *sizes, *_unlike(rest, main)], np.random.default_rng(0)
-    middle, reach = np.array([((x.max() + x.min()) / 2, np.ptp(x) / 2 or 1.0) for x in series]).T
-
-    def scaled(rows: Rows | slice) -> Array:
-        return (np.column_stack([x[rows] for x in series]) - middle) / reach
-
-    points = POINTS_PER_TERM * _terms(scaled(slice(1)), len(sizes)).shape[1]
-    if len(inputs) <= 2 * points + CHECKS:
-        return None
-    checks, drawn = np.split(rng.choice(len(inputs), min(CANDIDATES, len(inputs)), replace=False), [CHECKS])
+def _drawn(series: Sequence[Array], sizes: Sequence[Array], rng: np.random.Generator) -> tuple[Rows, Rows]:
+    """The rows on which to check a fit, and others to choose its points from."""
+    count = len(series[0])
+    checks, drawn = np.split(rng.choice(count, min(CANDIDATES, count), replace=False), [CHECKS])
     # Rare rows, such as the extremes and a fault's brief growth, must be among those solved.
     growing = [np.flatnonzero(np.diff(size)) for size in sizes]
     rare = [rng.choice(rows, 200) for rows in growing if len(rows)] + [[x.argmin(), x.argmax()] for x in series]
-    candidates = np.setdiff1d(np.concatenate([drawn, *rare]), checks)
-    fitted = candidates[_most_telling(_terms(scaled(candidates), len(sizes)), points, rng)]
-    solved = _solve_rows(model, inputs, faults, np.concatenate([checks, fitted]))
-    if np.isnan(solved).any():
-        return None
-    weights = np.linalg.lstsq(_terms(scaled(fitted), len(sizes)), solved[CHECKS:], rcond=1e-7)[0]
-    values = np.empty((len(inputs), solved.shape[1]), order="F")
-    for start in range(0, len(inputs), CHUNK):
-        rows = slice(start, start + CHUNK)
-        values[rows] = _terms(scaled(rows), len(sizes)) @ weights
-    return values, np.sqrt(np.mean((values[checks] - solved[:CHECKS]) ** 2, axis=0))
+    return checks, np.setdiff1d(np.concatenate([drawn, *rare]), checks)
 
 
 def _unlike(series: Sequence[Array], known: Sequence[Array]) -> list[Array]:
@@ -74,7 +89,7 @@ def _unlike(series: Sequence[Array], known: Sequence[Array]) -> list[Array]:
     return [x for i, x in enumerate(series, len(known)) if np.ptp(x) > 0 and not (likeness[i, :i] > 0.99999).any()]
 
 
-def _terms(x: Array, faults: int) -> Array:
+def _terms(x: Array, faults: int, is_fine: bool) -> Array:
     """A spline in load, bent by the weather and by each fault, and the lesser variables' first effects."""
     load, heat, *others = x.T
     sizes, one = others[:faults], np.ones(len(x))
@@ -84,6 +99,9 @@ def _terms(x: Array, faults: int) -> Array:
     terms += [size**2 * b for size in sizes for b in (load, heat, size)]
     terms += [a * b for a, b in combinations(sizes, 2)]
     terms += [a * b for a in others for b in (one, load, curve[2], heat, a)]
+    if is_fine:  # for a lesser variable that is not so small, such as a large offtake
+        terms += [a * b for a, b in combinations(others, 2)]
+        terms += [a * b for a in others for b in (*curve[3:], a * a, a * load, a * heat, a * curve[2], load * heat)]
     return np.array(terms).T
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
-from scipy.signal import lfilter
 
 from plants.model import POWER, Array, PlantModel
 from plants.plant import Plant
@@ -19,10 +19,11 @@ RAMP_PER_DAY = 7.2  # of rated load, which is 0.5 % a minute
 def drift(rng: np.random.Generator, days: Array, memory: float) -> Array:
     """Random variation of unit size that forgets its past in `memory` days. It is the same at any sampling step."""
     knots = np.arange(0, days[-1] + memory / 4, memory / 8)
-    kept = np.exp(-1 / 8)
+    kept = float(np.exp(-1 / 8))
     shocks = rng.spawn(1)[0].standard_normal(len(knots))
     shocks[1:] *= np.sqrt(1 - kept**2)
-    return np.interp(days, knots, lfilter([1.0], [1.0, -kept], shocks))
+    # scipy.signal.lfilter would take a second to import.
+    return np.interp(days, knots, list(accumulate(shocks.tolist(), lambda past, shock: kept * past + shock)))
 
 
 def elapsed_days(times: pd.DatetimeIndex) -> Array:

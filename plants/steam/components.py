@@ -73,6 +73,17 @@ def generator(sheet: Flowsheet, name: str | None) -> list[Term]:
     return [term(laws.shaft_power, *work(sheet, side).variables, constant) for side in shaft]
 
 
+def heat_input(sheet: Flowsheet) -> list[Term] | None:
+    """What the fired heaters add, and what it takes to raise a source's live steam from the feedwater."""
+    design = sheet.design
+    fired = [-work(sheet, side) for side in design.of_kind("fired_heater")]
+    if not design.undrawn_boiler:
+        return fired if set(design.supplies) <= set(design.boilers) else None
+    source, feedwater = design.undrawn_boiler
+    fed = enthalpy(design.largest(feedwater))
+    return fired + [term(laws.heat_flow, flow(line), enthalpy(line), fed) for line in design.outlets[source]]
+
+
 def _source(sheet: Flowsheet, side: str) -> None:
     sheet.add_state(side, sheet.design.outflow(side))
 

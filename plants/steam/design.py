@@ -127,6 +127,17 @@ class Design(Circuit):
         )
         return [turbine for turbine in self.of_kind("turbine") if turbine in pumps - generators]
 
+    @cached_property
+    def undrawn_boiler(self) -> tuple[str, list[str]] | None:
+        """Where a lone source and some sinks stand for the boiler: that source, and the feedwater lines to them."""
+        sources = [side for side in self.supplies if self.kind(side) == "source"]
+        leaving = self.steam_lines([line for side in self.of_kind("sink") for line in self.inlets[side]], steam=False)
+        if len(sources) != 1:
+            return None
+        feedwater = [line for line in leaving if self.states[line].pressure > 0.9 * self.pressures[sources[0]]]
+        is_whole = sum(self.states[line].flow for line in feedwater) > 0.5 * self.rated_flow(sources[0])
+        return (sources[0], feedwater) if is_whole else None
+
     def rated_flow(self, side: str) -> float:
         """What a side sends on, from all its outlets."""
         return sum(self.states[line].flow for line in self.outlets[side])

@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from plants.steam.properties import Values
-from plants.steam.tables import Array
+from sensors.arrays import Array
 
 Law = Callable[..., Values]
 Places = NDArray[np.intp]
@@ -144,13 +144,16 @@ class Jacobian:
     def __init__(self, sums: Sums, by: Sequence[int] | Places) -> None:
         self.shape, column = (sums.shape[0], len(by)), np.full(sums.shape[1], -1)
         column[by] = np.arange(len(by))
-        # Each argument of each term that holds one of those variables.
-        self._steps = [(group, *np.nonzero(column[group.places] >= 0)) for group in sums.groups]
-        cells = [
-            column[g.places[arguments, terms]] * self.shape[0] + g.rows[terms] for g, arguments, terms in self._steps
-        ]
+        self._steps: list[tuple[_Group, Places, Places]] = []
+        weights, cells = [], []
+        for group in sums.groups:
+            columns = column[group.places]
+            arguments, terms = np.nonzero(columns >= 0)  # only those that hold one of the variables need a step
+            self._steps.append((group, arguments, terms))
+            weights.append(group.weights[terms])
+            cells.append(columns[arguments, terms] * self.shape[0] + group.rows[terms])
         filled, entries = np.unique(np.hstack(cells), return_inverse=True)
-        self._add = _adder([group.weights[terms] for group, _, terms in self._steps], entries, len(filled))
+        self._add = _adder(weights, entries, len(filled))
         self.columns, self._rows = (part.astype(np.intc) for part in np.divmod(filled, self.shape[0] or 1))
         self._starts = np.searchsorted(self.columns, np.arange(len(by) + 1)).astype(np.intc)
 

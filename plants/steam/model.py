@@ -13,14 +13,16 @@ from plants.steam import properties
 from plants.steam.boundary import Boundary, given
 from plants.steam.circuit import node_of
 from plants.steam.closure import close
-from plants.steam.components import generator, lay_out
+from plants.steam.components import generator, heat_input, lay_out
 from plants.steam.design import Design
 from plants.steam.equations import Sums, Term, plain, term
 from plants.steam.faults import plausible_faults, sensor_faults, size_of, with_faults
 from plants.steam.flowsheet import enthalpy, flow, pressure
-from plants.steam.problem import Points, Problem
+from plants.steam.objections import objections
+from plants.steam.problem import Problem
 from plants.steam.readings import place_of, reading, state_at
 from plants.steam.refinement import Refinement
+from sensors.arrays import Rows
 from sensors.errors import InputError
 
 KEPT_PROBLEMS = 16
@@ -54,7 +56,6 @@ class SteamCycle(PlantModel):
         return np.array([[self.rated[tag] for tag in self.inputs]])
 
     def doubts(self) -> list[str]:
-        """The design values that look wrong, each with its file line and what was done about it."""
         return list(self.design.doubts)
 
     def solve(self, boundary: Array, faults: Faults) -> Array:
@@ -102,6 +103,16 @@ class SteamCycle(PlantModel):
         model.sheet, model._problems = self.sheet.copy(), {}
         model.sheet.values |= constants
         return model
+
+    def heat_input(self, boundary: Array, faults: Faults) -> Array:
+        """To the water and steam, so the boiler's own losses are not in it."""
+        terms = heat_input(self.sheet)
+        return self._evaluate([terms], boundary, faults)[:, 0] if terms else np.full(len(boundary), np.nan)
+
+    def objections(self, point: Array, faults: Faults) -> list[str]:
+        names = list(self.sheet.scales)
+        values = self._evaluate([[plain(name)] for name in names], point, faults)[0]
+        return list(objections(self.design, dict(zip(names, values.tolist(), strict=True))))
 
     def lines(self, boundary: Array, faults: Faults) -> dict[str, dict[str, Array]]:
         """For each line that carries flow, its state at its upstream end and its `end_pressure`, at each point."""
@@ -169,7 +180,7 @@ class SteamCycle(PlantModel):
             self._problems[faults] = Problem(with_faults(self.sheet, faults), knowns)
         return self._problems[faults]
 
-    def _states(self, boundary: Array, faults: Faults) -> Iterator[tuple[Points, Array]]:
+    def _states(self, boundary: Array, faults: Faults) -> Iterator[tuple[Rows, Array]]:
         sizes = [np.broadcast_to(np.asarray(size, dtype=float), len(boundary)) for size in faults.values()]
         return self._problem(tuple(faults)).states(np.column_stack([boundary, *sizes]))
 

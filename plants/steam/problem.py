@@ -4,15 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from plants.steam import properties
 from plants.steam.equations import Sums, System, plain
 from plants.steam.flowsheet import Flowsheet, flow, pressure, vapour
 from plants.steam.solver import Solver
-from plants.steam.tables import Array
+from sensors.arrays import Array, Rows
 
-Points = NDArray[np.intp]
 CELLS = 4_000_000  # variables times points that are held at once
 LEAST_LOAD = 0.02
 
@@ -26,7 +24,7 @@ class Problem:
         self.knowns = self.system.places(knowns)
         self.supplies = list(dict.fromkeys(sheet.design.main_supply.values()))
 
-    def states(self, knowns: Array) -> Iterator[tuple[Points, Array]]:
+    def states(self, knowns: Array) -> Iterator[tuple[Rows, Array]]:
         """For `knowns` [point, known]: the numbers of some points that converged, and their states, batch by batch."""
         finite = np.flatnonzero(np.isfinite(knowns).all(axis=1))
         estimates = 1 + self._load_slopes @ (knowns[finite] - self.rated[self.knowns]).T

@@ -15,7 +15,8 @@ from plants.steam import laws, properties
 from plants.steam.circuit import FLASHING, PASSAGES, SHELLS, TUBES, VESSELS, node_of
 from plants.steam.diagram import Diagram
 from plants.steam.equations import Jacobian, Sums, Term, equal, plain, term
-from plants.steam.tables import ENTHALPY, Array
+from plants.steam.tables import ENTHALPY
+from sensors.arrays import Array
 from sensors.errors import InputError
 
 GENERATOR_EFFICIENCY, PUMP_EFFICIENCY, TURBINE_EFFICIENCY = 0.985, 0.8, 0.85

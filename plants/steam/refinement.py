@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import linalg
 from scipy.cluster.vq import kmeans2
 
-from plants.steam.tables import Array
+from sensors.arrays import Array
 
 if TYPE_CHECKING:
     from plants.steam.model import SteamCycle

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.linalg import SuperLU, splu
 
 from plants.steam.equations import Jacobian, Sums, System
-from plants.steam.tables import Array
+from sensors.arrays import Array
 
 TOLERANCE = 1e-6  # of the last step, against each unknown's typical size. The error after it is far smaller
 BATCH = 512  # points that share one Jacobian

@@ -12,10 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-Array = NDArray[np.float64]
+from sensors.arrays import Array
 
 CACHE_NAME = "if97-1.npz"  # a new number for each change of the layout
 LOWEST_PRESSURE, HIGHEST_PRESSURE = 700.0, 45e6

@@ -1,14 +1,17 @@
 import json
 from functools import cache
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+from plants.loading import parse_plant
 from sensors.errors import InputError
 from twin import Twin
 from twin.cli import app
 
+INDUSTRIAL = Path(__file__).parents[2] / "examples/industrial.yaml"
 twin_of = cache(Twin)
 
 
@@ -105,3 +108,58 @@ def test_a_simulated_file_reads_back(tmp_path, name):
     pd.testing.assert_frame_equal(
         twin.read(tmp_path / name).values, twin.read(twin.simulate(days=5, faults=[fault]).export).values
     )
+
+
+@pytest.mark.parametrize(
+    ("plant", "readings", "warning"),
+    [
+        ("reheat", {"STEAM_F": "140 kg/s"}, "Governing valve would have to raise the pressure"),
+        (INDUSTRIAL, {"FT120": "390 klb/h"}, "da_steam would have to carry"),
+    ],
+)
+def test_what_no_real_plant_could_do_is_said(plant, readings, warning):
+    assert twin_of(plant).balance().warnings == []
+    assert warning in str(twin_of(plant).balance(readings))
+    assert warning in str(twin_of(plant).matrix(readings, only="efficiency"))
+
+
+def test_a_set_tag_that_drives_nothing_is_named():
+    spare = "  SPARE_F: {at: hp_inlet, measures: mass_flow, unit: kg/s, boundary: true}\n"
+    result = Twin(parse_plant(twin_of("reheat").plant.text + spare)).balance({"SPARE_F": "60 kg/s", "BARO": "1 bar"})
+    assert result.power_mw == pytest.approx(twin_of("reheat").balance().power_mw)
+    assert [warning.split(".")[0] for warning in result.warnings] == ["Setting SPARE_F changes nothing"]
+
+
+def opened():
+    """The reheat unit, with a source and a sink in place of its boiler, and a way out for steam."""
+    text = twin_of("reheat").plant.text.replace("to: boiler,", "to: economizer,")
+    nodes = "boiler: {type: source}\n  economizer: {type: sink}\n  sky: {type: sink}"
+    return Twin(parse_plant(text.replace("boiler: {type: fired_heater, name: Boiler}", nodes)))
+
+
+def test_an_open_drawing_that_loses_its_water_is_named():
+    assert opened().balance({"STEAM_F": "80 kg/s"}, {"turbine_bypass": "8 kg/s"}).warnings == []
+    (warning,) = opened().balance({}, {"steam_header:sky": "8 kg/s"}).warnings
+    assert "supplies 120 kg/s of steam, but gets 112 kg/s" in warning
+
+
+def test_heat_input_is_that_of_the_heat_balance_whether_or_not_the_boiler_is_drawn():
+    boiler, reheater = 120 * (3437.3 - 995.0), 105.27 * (3538.1 - 3086.1)  # kW, from the steam tables
+    for twin in (twin_of("reheat"), opened()):
+        assert twin.balance().heat_input_mw == pytest.approx((boiler + reheater) / 1000, rel=2e-3)
+
+
+def test_an_engine_that_holds_its_power_pays_in_fuel():
+    twin = twin_of("single-shaft")
+    worn = twin.balance({}, {"eta_cc": "-2 %"})
+    fault = next(fault for fault in twin.model.faults if fault.name == "eta_cc")
+    assert "as when healthy" in str(worn)
+    assert worn.heat_rate_change_percent == pytest.approx(100 / 0.98 - 100, rel=0.1)
+    assert 100 * twin.model.heat_rate_change({fault: -0.02}) == pytest.approx(worn.heat_rate_change_percent)
+
+
+def test_a_mistyped_setting_is_refused_by_name():
+    with pytest.raises(InputError, match="Did you mean 'step_minutes'"):
+        twin_of("turboshaft").simulate(step_minute=5)
+    with pytest.raises(InputError, match="Did you mean 'repeats'"):
+        twin_of("turboshaft").study(repeat=5)

@@ -1,4 +1,5 @@
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -6,6 +7,7 @@ import pytest
 
 from plants.model import POWER, Fault
 from plants.simulation import Planted
+from plants.usual import noise_of
 from sensors.errors import InputError
 from twin import Twin
 
@@ -42,6 +44,15 @@ def test_interpolation_is_within_the_noise_and_knows_its_error():
     exact, solved = record("reheat", exact=True, **scenario)
     assert solved.interpolation_error == 0 < simulation.interpolation_error < 0.5
     assert ((quick / exact - 1).std() < 3e-4).all()
+
+
+@pytest.mark.parametrize("lowest", [0.65, 0.4])
+def test_a_large_offtake_is_simulated_within_the_noise(lowest):
+    plant = Path(__file__).parents[2] / "examples/industrial.yaml"
+    scenario = PERFECT | {"days": 60, "step_minutes": 15, "load": (lowest, 1)}
+    quick, exact = (record(plant, exact=exact, **scenario)[0] for exact in (False, True))
+    noise = [noise_of(twin_of(plant).plant.sensors[tag].measures, exact[tag].max()) for tag in exact]
+    assert (((quick - exact) ** 2).mean() ** 0.5 / noise).max() < 0.6
 
 
 def test_a_seed_gives_one_record_and_two_units_can_share_a_site():

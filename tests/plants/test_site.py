@@ -9,6 +9,7 @@ from plants.model import POWER, Fault
 from plants.physics import build_model
 from plants.site import separate_units
 from sensors.errors import InputError
+from twin import Twin
 
 
 def two_units():
@@ -36,3 +37,15 @@ def test_separate_units_answer_as_each_would_alone():
     assert site.influence(boundary, [leak]).values[0, :, 0] == pytest.approx(signature)
     with pytest.raises(InputError, match="separate units"):
         site.predict(boundary, {Fault("leak", "hp_exhaust", "flow", "condenser_b"): 1.0})
+
+
+def test_each_unit_of_a_site_is_simulated_and_priced_as_it_would_be_alone():
+    alone, site = map(Twin, two_units())
+    perfect = dict.fromkeys(["noise", "bias", "wander", "spikes", "gaps", "as_built", "outage_days"], 0)
+    values = site.read(site.simulate(days=30, faults=["turbine_bypass_b=2 kg/s from day 0"], **perfect).export).values
+    leak = next(fault for fault in site.model.faults if fault.line == "turbine_bypass_b")
+    expected = site.model.predict(values[::50], {leak: 2.0}).drop(columns=POWER)
+    np.testing.assert_allclose(values[::50][expected.columns], expected, rtol=2e-3)
+    assert site.balance().heat_input_mw == pytest.approx(2 * alone.balance().heat_input_mw)
+    errors = [twin.matrix(only="heat transfer").linearisation_error for twin in (alone, site)]
+    assert errors[1]["condenser_b heat transfer"] == pytest.approx(errors[0]["condenser heat transfer"], rel=1e-3)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from plants.loading import load_plant, parse_plant
-from plants.physics import build_model, design_doubts
+from plants.physics import build_model
 from sensors.errors import InputError
 
 REHEAT = load_plant("reheat")
@@ -38,13 +38,13 @@ def test_the_rated_balance_is_reproduced(name):
             if given := getattr(plant.lines[line].design, quantity):
                 assert state[quantity][0] == pytest.approx(given, rel=5e-4), (line, quantity)
     assert rated(model)["power"] == pytest.approx(plant.nodes["generator"].design["power"], rel=5e-4)
-    assert design_doubts(plant) == []
+    assert build_model(plant).doubts() == []
 
 
 def test_left_out_flows_follow_from_the_balances():
     plant = edited((r"(?m)^(  (?!main_steam).*)flow: [\d.]+ kg/s, ", r"\1"))
     assert flows(build_model(plant)) == pytest.approx(flows(SOUND), rel=3e-3)
-    assert design_doubts(plant) == []
+    assert build_model(plant).doubts() == []
 
 
 def test_left_out_states_and_pressures_follow_from_their_neighbours():
@@ -66,7 +66,7 @@ def test_a_rounded_diagram_raises_no_doubt():
         (r"([\d.]+)(?= kg/s)", lambda m: f"{float(m[1]):.1f}"),
         (r"([\d.]+)(?= kJ/kg| degC)", lambda m: f"{float(m[1]):.0f}"),
     )
-    assert design_doubts(plant) == []
+    assert build_model(plant).doubts() == []
     assert rated(build_model(plant)) == pytest.approx(rated(SOUND), rel=3e-3)
 
 
@@ -76,7 +76,7 @@ def test_a_rounded_diagram_raises_no_doubt():
 )
 def test_a_mistyped_value_is_named_and_mended(line, right, wrong):
     plant = edited((rf"(?m)^(  {line}:.*?){right}", rf"\g<1>{wrong}"))
-    (doubt,) = design_doubts(plant)
+    (doubt,) = build_model(plant).doubts()
     assert doubt.startswith(f"{plant.where('lines', line)}: {line}, from ")
     assert rated(build_model(plant)) == pytest.approx(rated(SOUND), rel=5e-4)
 
@@ -92,7 +92,7 @@ def test_a_misdrawn_line_takes_only_the_unbalanced_part_out_of_the_model():
 
 def test_an_impossible_efficiency_is_clamped_with_a_warning():
     plant = edited(("power: 147.0 MW", "power: 160 MW"))
-    (doubt,) = design_doubts(plant)
+    (doubt,) = build_model(plant).doubts()
     assert doubt.startswith(f"{plant.where('nodes', 'generator')}: generator has an efficiency of 106.9%")
     assert rated(build_model(plant))["power"] == pytest.approx(160e6 / 1.069, rel=1e-3)
 
