@@ -15,10 +15,9 @@ from plants.schema import Line, Node, PlantFile, Sisters
 from sensors.errors import InputError
 from sensors.names import nearest, suggestion
 from sensors.tags import Sensor, TagList
-from sensors.units import parse_value, unit_of
+from sensors.units import SKY_PRESSURES, parse_value, unit_of
 
 BUILTIN = Path(__file__).parent / "builtin"
-SKY_PRESSURES = 50e3, 110e3  # Pa, from 5,500 m up to below sea level
 _SECTIONS = "nodes", "lines", "sensors", "trains", "sisters"
 
 

@@ -10,8 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from plants.graph import nodes_at
-from plants.model import Array, Fault, Faults, PlantModel
+from plants.model import Fault, Faults, PlantModel
 from plants.plant import Plant
+from sensors.arrays import Array
 from sensors.errors import InputError
 
 Columns = NDArray[np.intp]
@@ -41,8 +42,10 @@ def _part(plant: Plant, nodes: set[str]) -> Plant:
     }
     export = plant.tags.export
     export = export if export.load_tag in sensors else export.model_copy(update={"load_tag": None})
+    named = max((name for name in plant.nodes if name in nodes), key=lambda name: plant.nodes[name].type == "generator")
     return replace(
         plant,
+        name=f"the unit of {plant.label(named)}",
         nodes={name: node for name, node in plant.nodes.items() if name in nodes},
         lines={name: line for name, line in plant.lines.items() if line.source in nodes},
         tags=replace(plant.tags, sensors=sensors, export=export),

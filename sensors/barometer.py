@@ -10,8 +10,8 @@ import numpy as np
 from sensors.arrays import Array, Times
 from sensors.artefacts import find_frozen, find_spikes
 from sensors.errors import InputError
+from sensors.units import SKY_PRESSURES
 
-BELIEVABLE = 50e3, 110e3  # Pa, from 5,000 m up to the highest at sea level
 WORTH_A_NOTE = 0.01  # share of the times; every record has a few gaps
 NEAR = np.timedelta64(1, "h")  # a reading stands for this long either way
 DRIFT, MOST_DRIFT = 100.0, 2500.0  # Pa: what weather may do in an hour, and at all
@@ -27,7 +27,7 @@ class Atmosphere:
 def atmosphere(tag: str, times: Times, readings: Array, notes: list[str]) -> Atmosphere:
     """Interpolate the barometer's sound readings. Far from any, only high pressures can do without it."""
     present = np.isfinite(readings)
-    rows = np.flatnonzero((readings >= BELIEVABLE[0]) & (readings <= BELIEVABLE[1]))
+    rows = np.flatnonzero((readings >= SKY_PRESSURES[0]) & (readings <= SKY_PRESSURES[1]))
     if not len(rows):
         cause = f"reads {np.median(readings[present]) / 1e3:.4g} kPa: check its unit" if present.any() else ""
         raise InputError(

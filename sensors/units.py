@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 Reference = Literal["absolute", "gauge", "vacuum"]
 Size = tuple[str, float, float]  # an SI unit, and the scale and offset that lead to it
 
+SKY_PRESSURES = 50e3, 110e3  # Pa: what an atmosphere may be, from 5,500 m up to the highest at sea level
+
 # Each kind of quantity: the SI units that it may come to, and spellings to suggest.
 MEASURES: dict[str, tuple[tuple[str, ...], str]] = {
     "pressure": (("Pa",), "kPa, bar(g), psig or inHg(vac)"),

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from diagnostics.ask.answer import Answer, AnswerLine, Relation
 from diagnostics.ask.question import Kind, read_question
+from diagnostics.phrases import listed
 from plants.graph import Path, closed_lines, downstream_paths, flow_path, routes, upstream_paths
 from plants.plant import Plant
 from sensors.errors import InputError
@@ -98,8 +99,8 @@ def _opened(plant: Plant, line_ids: Iterable[str]) -> Plant:
 def _shaft_notes(plant: Plant, place: str) -> list[str]:
     drivers = plant.nodes[place].driven_by if place in plant.nodes else ()
     driven = [plant.label(node_id) for node_id, node in plant.nodes.items() if place in node.driven_by]
-    notes = [f"Its shaft is driven by {', '.join(drivers)}."] if drivers else []
-    return notes + ([f"Its shaft drives {' and '.join(driven)}."] if driven else [])
+    notes = [f"Its shaft is driven by {listed([plant.label(driver) for driver in drivers])}."] if drivers else []
+    return notes + ([f"Its shaft drives {listed(driven)}."] if driven else [])
 
 
 def _connection(plant: Plant, place: str, other: str) -> Answer:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal
 
+from diagnostics.phrases import listed
 from plants.plant import Plant
 from plants.sisters import member_of
 from sensors.errors import InputError
@@ -76,7 +77,7 @@ def read_question(plant: Plant, text: str) -> Question:
         return Question(_direction(words[: phrases[0][0]], words[phrases[0][1] :]), found)
     is_list = len(found) == 2 and words[phrases[0][1]] in ("and", "or") and not any(map(_JOINS.fullmatch, rest))
     if len(found) != 2 or is_list:
-        raise InputError(f"the question names {' and '.join(found)}. {FORMS}")
+        raise InputError(f"the question names {listed(found)}. {FORMS}")
     return Question("connection", found)
 
 
@@ -184,10 +185,10 @@ class _Names:
         if len(matches) == 1:
             return matches[0]
         if matches:
-            raise InputError(f"{typed!r} could be {self._listed(matches)}. Name one by its id.")
+            raise InputError(f"{typed!r} could be {self._choices(matches)}. Name one by its id.")
         if near := self._near(phrase):
-            raise InputError(f"no node, line or tag is called {typed!r}. Did you mean {self._listed(near)}?")
-        nodes = self._listed(list(self.plant.nodes))
+            raise InputError(f"no node, line or tag is called {typed!r}. Did you mean {self._choices(near)}?")
+        nodes = self._choices(list(self.plant.nodes))
         raise InputError(f"no node, line or tag is called {typed!r}. Name a node such as {nodes}. {FORMS}")
 
     def _matches(self, phrase: Words) -> list[str]:
@@ -209,12 +210,10 @@ class _Names:
         within = [min(self.exact[phrase[start:end]])[1] for start, end in self.spans(phrase)]
         return list(dict.fromkeys(within + near))
 
-    def _listed(self, names: list[str]) -> str:
+    def _choices(self, names: list[str]) -> str:
         labels = ((name, self.plant.label(name)) for name in names[:6])
-        *first, last = [name if _words(label) == _words(name) else f"{name} ({label})" for name, label in labels]
-        if len(names) > 6:
-            return f"{', '.join([*first, last])} or {len(names) - 6} more"
-        return f"{', '.join(first)} or {last}" if first else last
+        shown = [name if _words(label) == _words(name) else f"{name} ({label})" for name, label in labels]
+        return listed(shown + [f"{len(names) - 6} more"] * (len(names) > 6), "or")
 
 
 def _terms(words: Words) -> set[str]:

@@ -62,27 +62,36 @@ def check(plant: Plant, record: Record | None = None) -> Check:
     sections = {"node": plant.nodes, "line": plant.lines, "sensor": plant.sensors}
     sizes = listed([counted(len(entries), noun) for noun, entries in sections.items()])
     contents = f"{sizes}, {'with' if plant.has_design else 'without'} design values"
-    result, model = Check(plant=plant.name, contents=contents, warnings=drawing_doubts(plant)), None
-    if plant.has_design:
-        from plants.physics import build_model
-
-        model = build_model(plant)
-        result.warnings += model.doubts()
-    if record is not None:
-        _audit(result, plant, record, model)
+    result = Check(plant=plant.name, contents=contents, warnings=drawing_doubts(plant))
+    if plant.has_design or record is not None:
+        _check_units(result, plant, record)
     return result
 
 
-def _audit(result: Check, plant: Plant, record: Record, model: PlantModel | None) -> None:
+def _check_units(result: Check, plant: Plant, record: Record | None) -> None:
+    """Each by itself, since one may stand while another runs."""
+    from plants.physics import build_model
+    from plants.site import separate_units
+
+    if record is not None:
+        result.rows, result.notes = 0, list(record.notes)
+    for unit in separate_units(plant):
+        model = build_model(unit) if unit.has_design else None
+        result.warnings += model.doubts() if model else []
+        if record is not None:
+            _audit(result, unit, record, model)
+
+
+def _audit(result: Check, unit: Plant, record: Record, model: PlantModel | None) -> None:
     from diagnostics.audit.record import audit_record, sound_indicators
     from sensors.cleaning import clean
 
-    cleaned = clean(record, plant.tags)
-    result.rows = len(cleaned.values)
-    result.notes += record.notes
+    cleaned = clean(record, unit.tags)
     if cleaned.values.empty:
-        result.notes.append("The plant never runs in this record, so the sensors could not be audited.")
+        result.notes.append(f"In this record {unit.name} never runs, so its sensors could not be audited.")
         return
-    result.sensors = audit_record(plant, record, cleaned, model)
+    result.rows = max(result.rows or 0, len(cleaned.values))
+    doubts = audit_record(unit, record, cleaned, model)
+    result.sensors += [doubt for doubt in doubts if doubt not in result.sensors]  # units share the weather's sensors
     if model:
-        result.indicators = sound_indicators(model, cleaned, result.sensors, result.notes)
+        result.indicators += sound_indicators(model, cleaned, doubts, result.notes)

@@ -10,10 +10,12 @@ import pandas as pd
 
 from diagnostics.audit.doubts import Doubt
 from diagnostics.audit.rules import Rule, balance_rules, boundary_rules, drawing_rules
-from plants.model import Array, PlantModel
+from diagnostics.phrases import figure
+from plants.model import PlantModel
 from plants.plant import Plant
 from plants.sisters import sister_sensors
 from plants.usual import STANDARD_AIR
+from sensors.arrays import Array
 from sensors.record import Record
 from sensors.units import Unit, parse_unit, unit_of
 
@@ -181,7 +183,8 @@ class _Audit:
         shown = []
         for tag in rule.tags:
             unit = unit_of(self.plant.sensors[tag])
-            shown.append(f"{tag} ({np.median(unit.from_si(self.read[tag], self.ambient)[rows]):.4g} {unit.symbol})")
+            reading = np.median(unit.from_si(self.read[tag], self.ambient)[rows])
+            shown.append(f"{tag} ({figure(reading, 4)} {unit.symbol})")
         when = "" if self._share(rule) > WHOLE else f", in {self._share(rule):.0%} of the record"
         return " ".join([shown[0], rule.says, *shown[1:]]) + f"{when}."
 

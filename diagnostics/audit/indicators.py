@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from diagnostics.findings import Indicator
-from plants.model import Array, PlantModel
+from plants.model import PlantModel
 from plants.plant import Plant
 from plants.steam import properties as water
 from plants.taps import Outlet, is_gas_turbine, lines_from, lines_into, phase_at, tags_at
+from sensors.arrays import Array
 from sensors.units import unit_of
 
 ROWS = 200

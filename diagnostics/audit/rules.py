@@ -9,22 +9,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from diagnostics.phrases import figure
 from plants.graph import downstream_paths
-from plants.model import POWER, Array, PlantModel
+from plants.model import POWER, PlantModel
 from plants.plant import Plant
 from plants.schema import AMBIENT
 from plants.sisters import sister_sensors
 from plants.steam.properties import saturation_temperature
 from plants.taps import Outlet, is_gas_turbine, lines_from, lines_into, outlet_of, phase_at, tags_at
 from plants.usual import load_setter
+from sensors.arrays import Array
 from sensors.units import unit_of
 
 STATIC_HEAD = 400e3  # Pa: a tap in a water line may sit 40 m below the one before it
 SATURATION_MARGIN = 5.0  # K
 SUBCOOLING = 12.0  # K: the most that condensate leaves below saturation
-SUPERHEATED_FEED = (
-    8.0  # K: the most that a desuperheating zone lifts feedwater above saturation. Low-pressure heaters have none
-)
+SUPERHEATED_FEED = 8.0  # K: the most that a high-pressure heater's desuperheating zone adds above saturation
 
 # How far two sensors of one quantity may differ: a floor in SI, and a share of the absolute value.
 DUPLICATES = {"pressure": (1.5e3, 0.04), "temperature": (0.0, 0.0125), "mass_flow": (0.5, 0.08), "power": (0.0, 0.03)}
@@ -229,7 +229,7 @@ def balance_rules(model: PlantModel, readings: pd.DataFrame) -> Iterator[Rule]:
             reach, unit, outlet = floor + share * np.abs(values), unit_of(sensor), outlet_of(plant, sensor.at)
             is_wet = sensor.at in plant.lines and outlet and phase_at(plant, outlet) == "water"
             head = STATIC_HEAD if sensor.measures == "pressure" and is_wet else 0.0
-            usual = f"{unit.from_si(np.nanmedian(values), ambient):.4g} {unit.symbol}"
+            usual = f"{figure(unit.from_si(np.nanmedian(values), ambient), 4)} {unit.symbol}"
             rule = _outside(tag, values - reach, values + reach + head, f"is far from the heat balance's {usual}")
             # Before it is refined, the model itself may be off at some loads, and by chance as far as a wrong unit.
             yield replace(rule, share=0.75, closely=_outside(tag, values - reach / 2, values + reach / 2 + head, ""))

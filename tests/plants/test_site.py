@@ -1,8 +1,10 @@
+import json
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 from plants.loading import load_plant, parse_plant
 from plants.model import POWER, Fault
@@ -10,6 +12,7 @@ from plants.physics import build_model
 from plants.site import separate_units
 from sensors.errors import InputError
 from twin import Twin
+from twin.cli.read import app
 
 
 def two_units():
@@ -49,3 +52,21 @@ def test_each_unit_of_a_site_is_simulated_and_priced_as_it_would_be_alone():
     assert site.balance().heat_input_mw == pytest.approx(2 * alone.balance().heat_input_mw)
     errors = [twin.matrix(only="heat transfer").linearisation_error for twin in (alone, site)]
     assert errors[1]["condenser_b heat transfer"] == pytest.approx(errors[0]["condenser heat transfer"], rel=1e-3)
+
+
+def test_a_unit_that_stands_while_its_neighbour_runs_raises_no_doubt(tmp_path):
+    alone, site = map(Twin, two_units())
+    first, second = (alone.simulate(days=20, step_minutes=60, seed=seed, outage_days=0).export for seed in (0, 1))
+    stood = second.index >= second.index[300]
+    second.loc[stood, ["POWER", "STEAM_F", "STEAM_P", "STEAM_T"]] = 0.0, 0.0, 1.0, 20.0
+    second["BARO"] = first["BARO"]
+    export = first.join(second.drop(columns="BARO").add_suffix("_b"))
+    check = site.check(export)
+    assert check.sensors == []
+    assert [x.name for x in check.indicators].count("heat rate") == 2
+
+    (tmp_path / "site.yaml").write_text(site.plant.text)
+    export.to_csv(tmp_path / "site.csv")
+    printed = CliRunner().invoke(app, [str(tmp_path / "site.yaml"), str(tmp_path / "site.csv"), "--clean", "--json"])
+    values = pd.DataFrame(json.loads(printed.stdout)["values"])[stood]
+    assert values["POWER"].notna().mean() > 0.9 and values["POWER_b"].isna().all()

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+from datetime import timedelta
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO
 
@@ -14,6 +16,10 @@ from twin.output import atomic_output, check_output, spreadsheet_text
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from plants.plant import Plant
+    from sensors.arrays import Array
+    from sensors.record import Record
 
 app = typer.Typer()
 
@@ -30,7 +36,6 @@ def read(
     as_json: JsonOption = False,
 ) -> None:
     """Print exports as they are understood: CSV with times in UTC, values in SI and bad readings empty."""
-    from sensors.cleaning import clean
     from sensors.tags import parse_duration
     from twin import Twin
 
@@ -43,9 +48,7 @@ def read(
     record = twin.read(data)
     values, notes = record.values, list(record.notes)
     if cleaned:
-        result = clean(record, twin.plant.tags)
-        values = result.filled(longest) if longest else result.values
-        notes += str(result).splitlines()
+        values = _cleaned(twin.plant, record, longest, notes)
     for note in notes:
         err.print(note, soft_wrap=True)
     if out:
@@ -58,6 +61,17 @@ def read(
         write_csv(values, sys.stdout.buffer)
 
 
+def _cleaned(plant: Plant, record: Record, longest: timedelta | None, notes: list[str]) -> pd.DataFrame:
+    """Unit by unit, as a diagnosis does, since each has its own outages."""
+    from plants.site import separate_units
+    from sensors.cleaning import clean
+
+    results = [clean(record, unit.tags) for unit in separate_units(plant)]
+    notes += [line for result in results for line in str(result).splitlines()]
+    frames = (result.filled(longest) if longest else result.values for result in results)
+    return reduce(lambda left, right: left.combine_first(right), frames)
+
+
 def _stamps(values: pd.DataFrame) -> list[str]:
     import numpy as np
 
@@ -67,17 +81,22 @@ def _stamps(values: pd.DataFrame) -> list[str]:
 
 
 def write_csv(values: pd.DataFrame, file: BinaryIO) -> None:
+    from concurrent.futures import ThreadPoolExecutor
+
     import numpy as np
     import pandas as pd
     import pyarrow as pa
     import pyarrow.csv
 
+    def spelt(x: Array) -> pa.Array:
+        scale = 10.0 ** (11 - np.floor(np.log10(np.clip(np.abs(x), 1e-9, 1e11))))  # 754.35, not 754.3499999999999
+        return pa.array(np.round(x * scale) / scale, from_pandas=True).cast(pa.string())
+
     header = pd.DataFrame(columns=["time", *map(spreadsheet_text, values.columns)])
     file.write(header.to_csv(index=False, lineterminator="\n").encode())
     options = pa.csv.WriteOptions(include_header=False, quoting_style="none")
-    for start in range(0, len(values), 50_000):
-        part = values.iloc[start : start + 50_000]
-        x = part.to_numpy().T
-        scale = 10.0 ** (11 - np.floor(np.log10(np.clip(np.abs(x), 1e-9, 1e11))))  # 754.35, not 754.3499999999999
-        columns = [pa.array(column, from_pandas=True) for column in np.round(x * scale) / scale]
-        pa.csv.write_csv(pa.table([_stamps(part), *columns], names=list(header.columns)), file, options)
+    with ThreadPoolExecutor(2) as threads:  # spelling the numbers takes most of the command's time
+        for start in range(0, len(values), 50_000):
+            part = values.iloc[start : start + 50_000]
+            columns = threads.map(spelt, part.to_numpy().T)
+            pa.csv.write_csv(pa.table([_stamps(part), *columns], names=list(header.columns)), file, options)
