@@ -37,8 +37,9 @@ def find_spikes(x: Array, steps: float = SPIKE_STEPS) -> Rows:
         return np.arange(0)
     bar = steps * usual_step(x)
     # Four of its six neighbours lie beyond the bar, so a spike is within two readings of a step of half the bar.
-    leaps = np.flatnonzero(np.abs(np.diff(x)) > bar / 2)
-    suspects = np.unique(_around(leaps, 2, len(x)))
+    is_near = np.zeros(len(x), dtype=bool)
+    is_near[_around(np.flatnonzero(np.abs(np.diff(x)) > bar / 2), 2, len(x))] = True
+    suspects = np.flatnonzero(is_near)
     window = np.pad(x, LONGEST_SPIKE, "reflect")[suspects[:, None] + np.arange(2 * LONGEST_SPIKE + 1)]
     distance = np.abs(x[suspects] - np.sort(window)[:, LONGEST_SPIKE])
     is_far = distance > bar + 1e-9 * np.abs(x[suspects])

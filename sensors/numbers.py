@@ -116,7 +116,8 @@ def _marks(columns: list[pa.Array]) -> Counter[str]:
 
 
 def _floats(cells: pa.Array) -> Array:
-    return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    floats = cells if cells.type == pa.float64() else cells.cast(pa.float64(), safe=False)
+    return floats.to_numpy(zero_copy_only=False)
 
 
 def _tidy(cell: str) -> str:
