@@ -2,7 +2,7 @@
 
     python benchmarks/paper_parting.py [STATION]
 
-Six sites of three simulated WWER-1000 units, one of which has a condenser that is harmed above 800 MW. STATION, a
+Twelve sites of three simulated WWER-1000 units, one of which has a condenser that is harmed above 800 MW. STATION, a
 folder with drawing.yaml and cases/, adds its records that are in one state throughout.
 """
 
@@ -35,7 +35,7 @@ def one_unit(paper: Paper, rows: Prepared, harmed: set[str]) -> Iterator[Trial]:
 
 def simulated() -> Iterator[Trial]:
     twin = Twin("wwer1000")
-    for site in range(100, 160, 10):
+    for site in range(600, 720, 10):
         scenario = {"start": "2024-05-31", "days": 90, "step_minutes": 10, "load": (0.55, 1.0), "site_seed": site}
         faulty, healthy, reference = (
             twin.paper.prepare(twin.simulate(faults=faults, seed=site + n, **scenario).export, above="675 MW")

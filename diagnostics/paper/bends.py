@@ -21,11 +21,11 @@ STRETCHES, FEWEST_STRETCHES, RESAMPLES = 16, 5, 200
 LEAST_RANGE = 0.1  # of the highest load
 TOP = 0.96  # of the highest load. Beyond it the valves are wide open, and the weather sets the power
 ARM = 2  # bins on either side of a knee
-LEAST_DEPARTURE = 0.02  # of the quantity's own change over the range of load: any curve bends a little
+LEAST_SIZE = 0.02  # of the quantity's own change over the range of load: a sound turbine's curves bow by half that
 STANDARD_ERRORS = 6.0  # more than usual, since the knee is chosen to make the most of the noise
 WIDEST_INTERVAL = 0.25  # of the range of load
 CUBICS = 0.0, 0.25, 0.5  # smooth curves: a parabola, and with these cubic terms the like of an exponential
-BOWS = 0.0, 0.25, 0.5, 0.75  # how much of the departure may be a parabola's; all of it would leave no knee
+CURVED = 0.0, 0.25, 0.5, 0.75  # how much of the departure may be a parabola's; all of it would leave no knee
 
 
 @dataclass(frozen=True)
@@ -87,22 +87,26 @@ def find_bend(quantity: str, unit: str, curve: Curve, other: Curve | None = None
     weights = 1 / (spread + np.median(spread) + 1e-12)
     x = (loads - loads[0]) / np.ptp(loads)
 
-    def fit(shape: Array) -> Array:
+    def fit(shape: Array, sloped: bool = other is None) -> Array:
         """[3, resample]: the squared error, the slope of the straight part, and the size of `shape`."""
-        design = np.column_stack([np.ones_like(x), 0 * x if other else x, shape]) * weights[:, None]
+        design = np.column_stack([np.ones_like(x), sloped * x, shape]) * weights[:, None]
         terms = np.linalg.pinv(design) @ (means * weights).T
         return np.array([np.sum((design @ terms - (means * weights).T) ** 2, axis=0), terms[1], terms[2]])
 
-    knees, bows = (grid.reshape(-1, 1) for grid in np.meshgrid(np.linspace(x[1], x[-1 - ARM], 80), BOWS))
+    knees, curved = (grid.reshape(-1, 1) for grid in np.meshgrid(np.linspace(x[1], x[-1 - ARM], 80), CURVED))
     beyond = np.maximum(x - knees, 0) / (1 - knees)
-    fits = np.array([fit(shape) for shape in (1 - bows) * beyond + bows * beyond**2])
+    shapes = (1 - curved) * beyond + curved * beyond**2
+    fits = np.array([fit(shape) for shape in shapes])
     best = fits[:, 0].argmin(axis=0)
     errors, slopes, departures = fits[best, :, np.arange(len(best))].T
     at = loads[0] + knees[best, 0] * np.ptp(loads)
     low, high = np.quantile(at, [0.05, 0.95])
-    least = max(STANDARD_ERRORS * departures.std(), LEAST_DEPARTURE * np.ptp(levels[0][0]), 1e-9 * abs(means).max())
+    # Sound parts differ in proportion to load, so a parting too must stand out from a straight line.
+    bow = fit(shapes[best[0]], sloped=True)[2] * np.max(x - shapes[best[0]])  # the furthest from its chord
+    is_bent = abs(bow[0]) > max(STANDARD_ERRORS * bow.std(), 1e-9 * abs(means).max())
+    is_large = abs(departures[0] if other else bow[0]) > LEAST_SIZE * np.ptp(levels[0][0])
     is_located = low >= loads[ARM] and high - low <= WIDEST_INTERVAL * np.ptp(loads)
-    found = bool(abs(departures[0]) > least and is_located)
+    found = bool(is_bent and is_large and is_located)
     smooth_errors = np.min([fit(x**2 + cubic * x**3)[0] for cubic in CUBICS], axis=0)
     return Bend(
         quantity,

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from diagnostics.learning.shapley import Values
 from diagnostics.paper.bends import Curve
 from diagnostics.paper.networks import train
-from diagnostics.paper.preparation import Prepared
+from diagnostics.paper.preparation import LEAST_COVERAGE, Prepared
 from diagnostics.paper.settings import TimeDelaySettings
 from diagnostics.paper.tables import Table, tag_unit
 from sensors.errors import InputError
@@ -20,7 +20,6 @@ MEASURES = ("pressure", "temperature", "power")  # the paper's inputs
 COPIES = 8000  # noisy copies of the diagrams to train on: a few exact ones say nothing of the points between
 NOISE = 0.6  # in z-scores; measured rows lie about this far from any diagram
 LEAST_SPREAD = 0.01  # of a tag's value, so that the bias of one that hardly varies is not magnified
-LEAST_COVERAGE = 0.9
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,7 +27,8 @@ class Nearest(Table):
     names: list[str]  # of the diagrams, numbered from 1 in order of load
     tags: list[str]
     curve: Curve  # the number that the network gives each row; between two diagrams it is a fraction
-    unit: str  # of the load
+    load: pd.Series  # as measured
+    unit: str
     agreement: float  # the share of rows in which its choice is within one of the nearest by plain distance
 
     @property
@@ -37,7 +37,7 @@ class Nearest(Table):
         return self.curve.values.round().clip(1, len(self.names)).astype(int)
 
     def by_row(self) -> pd.DataFrame:
-        return pd.DataFrame({"load": self.curve.load, "number": self.curve.values, "nearest": self.chosen}).dropna()
+        return pd.DataFrame({"load": self.load, "number": self.curve.values, "nearest": self.chosen}).dropna()
 
     @property
     def summary(self) -> str:
@@ -86,6 +86,6 @@ def find_nearest(diagrams: pd.DataFrame, units: list[Prepared], seed: int = 0) -
         scores, unit = (rows[tags].to_numpy() - mean) / spread, tag_unit(plant, load)
         number = pd.Series((network.settled(scores)[:, 0] + 1) / 2 * (count - 1) + 1, rows.index, dtype=float)
         agreement = float(np.mean(abs(number.round().clip(1, count) - 1 - by_distance(scores)) <= 1))
-        curve = replace(prepared.curve(load), values=number)
-        results.append(Nearest(list(diagrams.index), tags, curve, unit.symbol, agreement))
+        curve, measured = replace(prepared.curve(load), values=number), unit.from_si(rows[load], prepared.ambient)
+        results.append(Nearest(list(diagrams.index), tags, curve, measured, unit.symbol, agreement))
     return results

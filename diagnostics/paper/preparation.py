@@ -22,6 +22,7 @@ from sensors.record import Record
 from sensors.units import parse_value
 
 THRESHOLD = 675 / 1100  # the paper's, as a share of full load
+LEAST_COVERAGE = 0.9  # of the rows, for a tag that every row needs
 SPLITS = {"training": 0.7, "validation": 0.2, "test": 0.1}
 
 
@@ -36,6 +37,7 @@ class Prepared(Table):
     counts: dict[str, dict[str, int]]  # by tag: what was done to how many readings
     step: pd.Timedelta
     load: str  # its tag
+    driver: str  # the tag of the boundary flow that sets the load, or else the load's own
     above: float
     ambient: float | None  # the usual pressure of the air
     left_out: dict[str, str]  # each tag without readings, and why
@@ -74,8 +76,16 @@ class Prepared(Table):
         rows = self.evidence(tags)
         if minus and tag_unit(self.plant, minus).si_symbol != unit.si_symbol:
             raise InputError(f"{tag} and {minus} do not measure the same kind of quantity")
-        load = tag_unit(self.plant, self.load).from_si(rows[self.load], self.ambient)
+        load = tag_unit(self.plant, self.load).from_si(self._demand().reindex(rows.index), self.ambient)
         return Curve(load, unit.change_from_si(rows[tag] - rows[minus] if minus else rows[tag]), self._weather())
+
+    def _demand(self) -> pd.Series:
+        """The load that the driver gives on average.
+
+        A fault that costs power above some load bends every sound reading against the power, and none against the flow.
+        """
+        rows = self.evidence([self.load, self.driver])
+        return pd.Series(np.polyval(np.polyfit(rows[self.driver], rows[self.load], 1), rows[self.driver]), rows.index)
 
     def _weather(self) -> pd.Series | float:
         """The mean of the boundary temperatures that follow the weather, such as the cooling water's, or else 0."""
@@ -104,9 +114,10 @@ class Prepared(Table):
 
 def prepare(record: Record, plant: Plant, preparation: Preparation, seed: int = 0) -> Prepared:
     cleaned = clean(record, plant.tags)
-    load = next((tag for tag in cleaned.load_tags if tag in cleaned.values), None)
-    if load is None or len(cleaned.values) < 2:
+    loads = [tag for tag in cleaned.load_tags if tag in cleaned.values]
+    if not loads or len(cleaned.values) < 2:
         raise InputError("no tag shows the plant running. If it ran, set export.load_tag in the plant file")
+    load = loads[0]
     step = pd.Series(cleaned.values.index).diff().median().round("ms")
     times, above = _times_above(plant, cleaned.values[load], step, preparation.above)
     columns, measured, counts, left_out = {}, {}, {}, dict(cleaned.left_out)
@@ -126,7 +137,9 @@ def prepare(record: Record, plant: Plant, preparation: Preparation, seed: int = 
         counts[tag] = {name: int(rows.sum()) for name, rows in done.items()}
     frames = pd.DataFrame(columns, times, copy=False), pd.DataFrame(measured, times, copy=False)
     ambient = usual_ambient(plant, cleaned.values)
-    return Prepared(plant, preparation, *frames, counts, step, load, above, ambient, left_out)
+    flows = (tag for tag in loads if plant.sensors[tag].boundary and plant.sensors[tag].measures == "mass_flow")
+    driver = next((tag for tag in flows if tag in measured and measured[tag].mean() >= LEAST_COVERAGE), load)
+    return Prepared(plant, preparation, *frames, counts, step, load, driver, above, ambient, left_out)
 
 
 def _times_above(plant: Plant, load: pd.Series, step: pd.Timedelta, threshold: str | None) -> tuple[pd.Index, float]:

@@ -253,6 +253,16 @@ def test_sisters_and_units_part_at_the_planted_load(paper):
     assert not any(bend.found for bend in paper.parting(export(), "C_P").bends)
 
 
+def test_power_lost_above_some_load_does_not_bend_a_sound_reading():
+    meter = "sensors:\n  FLOW: {at: inA, measures: mass_flow, unit: kg/s, boundary: true}"
+    paper = Twin(parse_plant(PLANT.replace("sensors:", meter))).paper
+    rows = spoiled()
+    rows = rows.assign(FLOW=rows["MW"] / 2, MW=rows["MW"] - 0.2 * (rows["MW"] - 800).clip(lower=0))
+    assert paper.slope(rows.drop(columns="FLOW"), "A_IN_P").bends[0].found  # against the power itself
+    assert not paper.slope(rows, "A_IN_P").bends[0].found
+    assert paper.slope(rows, "C_P").bends[0].load == pytest.approx(800, abs=20)
+
+
 def test_units_part_by_their_nearest_diagram(paper):
     loads = np.linspace(550, 1200, 14)
     diagrams = pd.DataFrame({"MW": loads, "C_IN_P": loads / 2, "C_P": loads / 200 + 2})
