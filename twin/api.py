@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from diagnostics.progress import Progress, silently
 from plants.loading import load_plant
 from plants.plant import Plant
 from sensors.errors import InputError
 from sensors.names import suggestion
+from twin.networks import Network, learner_named
 
 if TYPE_CHECKING:
     from diagnostics.ask.answer import Answer
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
     from plants.simulation import Simulation
     from sensors.record import Data, Record
     from twin.paper import Paper
-
-Network = Literal["mlp", "tdnn", "lstm", "none"]
 
 
 class Twin:
@@ -95,7 +94,6 @@ class Twin:
             add_sensitivities(self.model, result)
         if data is not None:
             from diagnostics.ask.shares import add_shares
-            from twin.run import learner_named
 
             record = self.read(data)
             diagnosis = self.diagnose(

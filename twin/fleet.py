@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import replace
@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, computed_field
 
 from diagnostics.findings import Diagnosis, Evidence, Finding, Result
+from diagnostics.progress import Progress, silently
 from plants.file.document import read_document, read_text
 from plants.file.mistakes import Mistakes
 from plants.file.validation import mapping_at, validated
@@ -117,7 +118,7 @@ def diagnose_fleet(
     workers: int | None = None,
     scheduler: str | None = None,
     seed: int = 0,
-    progress: Callable[[str, float], None] = lambda step, done: None,
+    progress: Progress = silently,
 ) -> Fleet:
     """Diagnose and store each unit under its own name: `workers` at a time here, or on the Dask `scheduler`."""
     if workers is not None and (scheduler or workers < 1):
@@ -147,9 +148,9 @@ def read_fleet(file: str | Path) -> dict[str, Unit]:
     if not entries or "" in entries:
         mistakes.add(("units",), "expected one `name: {plant: ..., data: ...}` entry for each unit")
     units = {str(name): validated(Unit, entry, ("units", name), mistakes) for name, entry in entries.items()}
-    reports = [unit.report for unit in units.values() if unit]
+    reports = [Path(unit.report) for unit in units.values() if unit and unit.report]
     for name, unit in units.items():
-        if unit and unit.report and reports.count(unit.report) > 1:
+        if unit and unit.report and reports.count(Path(unit.report)) > 1:
             mistakes.add(("units", name, "report"), "another unit writes the same file")
     mistakes.raise_any()
     return {name: unit for name, unit in units.items() if unit}

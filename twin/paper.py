@@ -68,8 +68,9 @@ class Paper:
 
         `leave_out` names tags, nodes, lines or "cooling water". Given `data`, no tag without readings is chosen.
         """
+        inputs, outputs, leave_out = ([n] if isinstance(n, str) else n for n in (inputs, outputs, leave_out))
         unread = () if data is None else self._prepared(data).left_out
-        return choose_part(self.plant, name, _listed(inputs), _listed(outputs), _listed(leave_out), unread)
+        return choose_part(self.plant, name, inputs, outputs, leave_out, unread)
 
     def train(
         self,
@@ -198,7 +199,3 @@ class Paper:
                     "apart. Its delays count rows, so train it again, or set export.interval in the plant file"
                 )
         return data
-
-
-def _listed(names: Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names

@@ -14,16 +14,16 @@ import pandas as pd
 from diagnostics.findings import Diagnosis
 from diagnostics.prepare.periods import Moment, Period, parse_periods, within
 from sensors.errors import InputError
+from twin.networks import Network, learner_named
 from twin.output import atomic_output, check_output
 from twin.store import Provenance, Store
 from twin.store.database import StoreError
 from twin.threads import one_thread
 
 if TYPE_CHECKING:
-    from diagnostics.learning.networks import Learner
     from diagnostics.progress import Progress
     from sensors.record import Data, Record
-    from twin.api import Network, Twin
+    from twin.api import Twin
 
 
 @dataclass(frozen=True)
@@ -97,18 +97,6 @@ class Run:
                     )
                     return [period]
         return []
-
-
-def learner_named(network: str) -> Learner | None:
-    from diagnostics.learning.networks import fit_perceptrons
-
-    if network in ("mlp", "none"):
-        return fit_perceptrons if network == "mlp" else None
-    from diagnostics.paper.learners import LEARNERS
-
-    if network not in LEARNERS:
-        raise InputError(f"Unknown network {network!r}. Choose from mlp, {', '.join(LEARNERS)} and none.")
-    return LEARNERS[network]
 
 
 def _each(data: object) -> list[object]:

@@ -110,7 +110,7 @@ def test_findings_rank_by_lost_power_across_units():
         ("units:\n  a: {plant: p, data: d, healthy_untl: 2024-01-01}", r":2: .*healthy_until"),
         ("units:\n  a: {plant: p}", r":2: units.a.data: is missing"),
         ("units:\n  a: {plant: p, data: d}\n  a: {plant: p, data: e}", r":3: 'a' is given twice"),
-        ("units:\n  a: {plant: p, data: d, report: r}\n  b: {plant: p, data: e, report: r}", "the same file"),
+        ("units:\n  a: {plant: p, data: d, report: r}\n  b: {plant: p, data: e, report: ./r}", "the same file"),
         ("units:\n  - {plant: p, data: d}", "no dash"),
         ("name: a plant file", "holds `units:` alone"),
     ],

@@ -2,13 +2,15 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
+
+from diagnostics.progress import Progress
 
 PlantArgument = Annotated[str, typer.Argument(metavar="PLANT", help="A plant file, or the name of a built-in plant.")]
 DataArgument = Annotated[list[Path], typer.Argument(metavar="DATA...", help="CSV, Excel or Parquet exports.")]
@@ -25,12 +27,21 @@ def print_json(result: dict[str, Any]) -> None:
     sys.stdout.write(json.dumps(result, indent=2, allow_nan=False) + "\n")
 
 
-@contextmanager
-def progress_bar() -> Iterator[Callable[[str, float], None]]:
-    """A bar on stderr, moved by calling it with the present step and the share done."""
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+def show(result: Any, as_json: bool) -> None:
+    """A result as text or as JSON. It has `to_dict()`, or else is a pydantic model."""
+    if as_json:
+        print_json(result.to_dict() if hasattr(result, "to_dict") else json.loads(result.model_dump_json()))
+    else:
+        out.print(str(result), soft_wrap=True)
 
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as bar:
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on stderr, moved by calling it with the present step and the share done."""
+    from rich import progress
+
+    label = progress.TextColumn("{task.description}", markup=False)
+    columns = label, progress.BarColumn(), progress.TimeElapsedColumn()
+    with progress.Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as bar:
         task = bar.add_task("Starting", total=1.0)
         yield lambda step, done: bar.update(task, description=step, completed=done)

@@ -1,6 +1,5 @@
 """`twin demo`, `twin diagnose` and `twin ask`."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +16,7 @@ from twin.cli.common import (
     print_json,
     progress_bar,
 )
+from twin.networks import Network
 
 if TYPE_CHECKING:
     from diagnostics.findings import Diagnosis
@@ -26,13 +26,6 @@ app = typer.Typer()
 DEMO_PLANT = "wwer1000"
 DEMO_FAULTS = ["lp3_ext3_drain=4 kg/s from 2024-04-10", "condenser3.heat_transfer=-20% above 75% from 2024-04-10"]
 DEMO_HEALTHY_UNTIL = "2024-03-31"
-
-
-class Network(StrEnum):
-    mlp = "mlp"
-    tdnn = "tdnn"
-    lstm = "lstm"
-    none = "none"
 
 
 UntilOption = Annotated[str | None, typer.Option(metavar="DATE", help="The plant was healthy before this date.")]
@@ -49,7 +42,7 @@ def demo(
     # Not from TWIN_DB, which may name a team's real database.
     db: Annotated[str, typer.Option(metavar="URL", help="A database file or URL.")] = "twin.db",
     seed: SeedOption = 0,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Simulate a leak on a built-in 1000 MW unit, and find it."""
     from twin import Twin
@@ -61,7 +54,7 @@ def demo(
         diagnosis = twin.diagnose(
             record, healthy_until=DEMO_HEALTHY_UNTIL, seed=seed, db=db, report=report, progress=progress
         )
-    _show(diagnosis, report, json)
+    _show(diagnosis, report, as_json)
 
 
 @app.command()
@@ -76,9 +69,9 @@ def diagnose(
     price: Annotated[float | None, typer.Option(help="The price of one MWh, to give costs in money.")] = None,
     report: ReportOption = None,
     db: DbOption = "twin.db",
-    network: NetworkOption = Network.mlp,
+    network: NetworkOption = "mlp",
     seed: SeedOption = 0,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Find what is wrong, and store the findings. With no reference given, sister parts are compared."""
     from twin import Twin
@@ -90,13 +83,13 @@ def diagnose(
             healthy=healthy or (),
             reference=reference or None,
             price=price,
-            network=network.value,
+            network=network,
             seed=seed,
             db=db,
             report=report,
             progress=progress,
         )
-    _show(diagnosis, report, json)
+    _show(diagnosis, report, as_json)
 
 
 @app.command()
@@ -109,9 +102,9 @@ def ask(
     physics: Annotated[bool, typer.Option("--physics", help="Rank the lines by physical sensitivity.")] = False,
     healthy_until: UntilOption = None,
     healthy: HealthyOption = None,
-    network: NetworkOption = Network.mlp,
+    network: NetworkOption = "mlp",
     seed: SeedOption = 0,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Ask what influences a part, what it influences, or how two parts are connected."""
     from twin import Twin
@@ -123,22 +116,22 @@ def ask(
             physics=physics,
             healthy_until=healthy_until,
             healthy=healthy or (),
-            network=network.value,
+            network=network,
             seed=seed,
             progress=progress,
         )
-    if json:
+    if as_json:
         print_json(answer.to_json())
     else:
         out.print(str(answer), soft_wrap=True)
 
 
-def _show(diagnosis: "Diagnosis", report: Path | None, json: bool) -> None:
-    if json:
+def _show(diagnosis: "Diagnosis", report: Path | None, as_json: bool) -> None:
+    if as_json:
         print_json(diagnosis.model_dump(mode="json", exclude={"findings": {"__all__": {"evidence": {"traces"}}}}))
     else:
         out.print(str(diagnosis))
-    if not diagnosis.saved and json:
+    if not diagnosis.saved and as_json:
         err.print(diagnosis.notes[-1], soft_wrap=True)
     if report:
         err.print(f"Report: {report}", soft_wrap=True)

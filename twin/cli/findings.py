@@ -1,17 +1,15 @@
 """`twin findings`: look at stored findings, and review them."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from twin.cli.common import DbOption, JsonOption, err, out, print_json
+from twin.cli.common import DbOption, JsonOption, err, show
 
 if TYPE_CHECKING:
-    from pydantic import BaseModel
-
     from twin.store import Store
+    from twin.store.records import StoredFinding
 
 app = typer.Typer()
 findings = typer.Typer(help="List, show and review stored findings.", no_args_is_help=True)
@@ -42,7 +40,7 @@ def list_findings(
     if csv:
         with atomic_output(csv, [store.database.file]) as path:
             path.write_text(listed.to_csv(), encoding="utf-8-sig", newline="")  # Excel needs the byte order mark
-    _show(listed, as_json)
+    show(listed, as_json)
     if not listed:
         plants = store.plants()
         if not plants:
@@ -51,10 +49,10 @@ def list_findings(
             err.print(f"The stored plants are {', '.join(map(repr, plants))}.", soft_wrap=True)
 
 
-@findings.command()
-def show(finding_id: IdArgument, db: DbOption = "twin.db", as_json: JsonOption = False) -> None:
+@findings.command("show")
+def show_finding(finding_id: IdArgument, db: DbOption = "twin.db", as_json: JsonOption = False) -> None:
     """One finding, with its explanation, its size in each run and its history."""
-    _show(_store(db).finding(finding_id), as_json)
+    show(_store(db).finding(finding_id), as_json)
 
 
 @findings.command("reopen", help="Take back a review.")
@@ -68,7 +66,7 @@ def review(
     db: DbOption = "twin.db",
     as_json: JsonOption = False,
 ) -> None:
-    _show(_store(db).review(finding_id, context.info_name, note, who), as_json, brief=True)  # type: ignore[arg-type]
+    _show_reviewed(_store(db).review(finding_id, context.info_name, note, who), as_json)  # type: ignore[arg-type]
 
 
 @findings.command()
@@ -84,7 +82,7 @@ def resolve(
     as_json: JsonOption = False,
 ) -> None:
     """The fault was put right. It reopens if newer data still show it."""
-    _show(_store(db).review(finding_id, "resolve", note, who, repaired, healthy_days), as_json, brief=True)
+    _show_reviewed(_store(db).review(finding_id, "resolve", note, who, repaired, healthy_days), as_json)
 
 
 def _store(db: str) -> "Store":
@@ -93,8 +91,5 @@ def _store(db: str) -> "Store":
     return Store(db)
 
 
-def _show(result: "BaseModel", as_json: bool, brief: bool = False) -> None:
-    if as_json:
-        print_json(json.loads(result.model_dump_json()))
-    else:
-        out.print(str(result).split("\n\n")[0] if brief else str(result), soft_wrap=True)
+def _show_reviewed(finding: "StoredFinding", as_json: bool) -> None:
+    show(finding if as_json else str(finding).partition("\n\n")[0], as_json)

@@ -1,13 +1,12 @@
 """`twin fleet`: diagnose many units at once."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from sensors.errors import InputError
-from twin.cli.common import DbOption, JsonOption, SeedOption, out, print_json, progress_bar
+from twin.cli.common import DbOption, JsonOption, SeedOption, progress_bar, show
 
 app = typer.Typer()
 
@@ -26,10 +25,7 @@ def fleet(
 
     with progress_bar() as progress:
         result = diagnose_fleet(file, db, workers, scheduler, seed, progress)
-    if as_json:
-        print_json(json.loads(result.model_dump_json()))
-    else:
-        out.print(str(result), soft_wrap=True)
+    show(result, as_json)
     if result.failed:
         names = ", ".join(unit.name for unit in result.failed)
         raise InputError(f"{len(result.failed)} of {len(result.units)} units failed: {names}")

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from twin.cli.common import DataArgument, JsonOption, PlantArgument, SeedOption, out, print_json, progress_bar
-from twin.output import atomic_output, check_output, spreadsheet_text
+from twin.cli.common import DataArgument, JsonOption, PlantArgument, SeedOption, progress_bar, show
+from twin.cli.read import write_csv
+from twin.output import atomic_output, check_output
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from diagnostics.paper.tables import Table
     from twin.paper import Paper
 
 app = typer.Typer()
@@ -54,7 +54,7 @@ def prepare(
     _check(csv, plant, *data)
     prepared = _paper(plant).prepare(data, above=above, as_paper=as_paper, settings=_settings(settings), seed=seed)
     _write(prepared.values, csv, plant, *data)
-    _show(prepared, as_json)
+    show(prepared, as_json)
 
 
 @paper.command()
@@ -90,13 +90,13 @@ def train(
             model = steps.train(prepared, chosen, network, settings=changes, seed=seed, progress=progress)
     if save:
         steps.save(model, save, data)
-    _show(search if grid else model, as_json)
+    show(search if grid else model, as_json)
 
 
 @paper.command()
 def compare(plant: PlantArgument, data: DataArgument, model: ModelOption, as_json: JsonOption = False) -> None:
     """Apply one part's model to its sisters: each one's offset and RMSE."""
-    _show(_paper(plant).compare(model, data), as_json)
+    show(_paper(plant).compare(model, data), as_json)
 
 
 @paper.command()
@@ -109,7 +109,7 @@ def sensitivity(
     as_json: JsonOption = False,
 ) -> None:
     """Find the input that, once shifted, removes a sister's offset."""
-    _show(_paper(plant).sensitivity(model, data, sister, output), as_json)
+    show(_paper(plant).sensitivity(model, data, sister, output), as_json)
 
 
 @paper.command()
@@ -123,7 +123,7 @@ def rank(
     as_json: JsonOption = False,
 ) -> None:
     """Rank the inputs by perturbation power and by Shapley value."""
-    _show(_paper(plant).rank(models, data, sister, output, seed), as_json)
+    show(_paper(plant).rank(models, data, sister, output, seed), as_json)
 
 
 @paper.command()
@@ -141,7 +141,7 @@ def nearest(
     steps = _paper(plant)
     result = steps.nearest(steps.prepare(data, above=above), diagrams, seed)
     _write(result.by_row(), csv, plant, diagrams, *data)
-    _show(result, as_json)
+    show(result, as_json)
 
 
 @paper.command()
@@ -160,7 +160,7 @@ def parting(
     """Find the load from which two units, or sisters, part ways."""
     steps = _paper(plant)
     other = steps.prepare(reference, above=above) if reference else None
-    _show(steps.parting(steps.prepare(data, above=above), tag, reference=other, diagrams=diagrams, seed=seed), as_json)
+    show(steps.parting(steps.prepare(data, above=above), tag, reference=other, diagrams=diagrams, seed=seed), as_json)
 
 
 @paper.command()
@@ -175,7 +175,7 @@ def slope(
 ) -> None:
     """Find a change of slope against load."""
     steps = _paper(plant)
-    _show(steps.slope(steps.prepare(data, above=above), tag, minus, seed), as_json)
+    show(steps.slope(steps.prepare(data, above=above), tag, minus, seed), as_json)
 
 
 def _paper(plant: str) -> "Paper":
@@ -197,12 +197,5 @@ def _check(path: Path | None, *inputs: object) -> None:
 
 def _write(rows: "pd.DataFrame", path: Path | None, *inputs: object) -> None:
     if path:
-        with atomic_output(path, inputs) as temporary:
-            rows.rename(columns=spreadsheet_text).to_csv(temporary)
-
-
-def _show(result: "Table", as_json: bool) -> None:
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        out.print(str(result), soft_wrap=True)
+        with atomic_output(path, inputs) as temporary, temporary.open("wb") as file:
+            write_csv(rows, file)

@@ -1,11 +1,11 @@
-"""Numbers and dates as an engineer would write them."""
+"""The templates' filters: a diagnosis's figures, dates and places in words."""
 
 import math
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, tzinfo
 
 from diagnostics.findings import Cause, Finding, Span
-from diagnostics.phrases import NONE, day, figure, fixed
+from diagnostics.phrases import NONE, counted, day, figure, fixed
 from plants.plant import Plant
 
 
@@ -54,7 +54,8 @@ def minute(moment: datetime | None, zone: tzinfo = UTC) -> str:
 
 
 def period(span: Span, zone: tzinfo = UTC) -> str:
-    return f"{day(span[0], zone)} to {day(span[1], zone)}"
+    first, last = (day(moment, zone) for moment in span)
+    return f"{first.removesuffix(last[-5:])} to {last}"  # a shared year stands once
 
 
 def capital(text: str) -> str:
@@ -88,5 +89,5 @@ def reading(tag: str, plant: Plant) -> str:
     return sensor.name or f"{plant.label(sensor.at)}, {sensor.measures.replace('_', ' ')}"
 
 
-_NUMBERS = figure, fixed, alike, percent, chance, size, lost
+_NUMBERS = figure, fixed, alike, percent, chance, size, lost, counted
 FILTERS = {f.__name__: f for f in (*_NUMBERS, day, minute, period, heading, capital, label, route, hover, reading)}

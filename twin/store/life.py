@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal, Self
 
 from diagnostics.findings import LEAST_JUDGED, Diagnosis, Evidence, Finding, Span
+from diagnostics.phrases import counted
 from twin.store.matching import grown, named_by_physics
 
 Status = Literal["open", "confirmed", "rejected", "resolved"]
@@ -135,11 +136,8 @@ def as_reviewed(diagnosis: Diagnosis, statuses: Mapping[int | None, Status]) -> 
 def _summary(diagnosis: Diagnosis, rejected: int) -> str:
     """The run's own summary counts findings that are no longer shown."""
     share = f"{diagnosis.judged_share:.0%} of the running time under test"
-    apart = f"apart from {_count(rejected)} that an expert rejected"
+    apart = f"apart from {counted(rejected, 'finding')} that an expert rejected"
     if diagnosis.verdict == "cannot_judge":
         return f"Only {share} could be judged, and nothing showed in it, {apart}."
-    return f"{_count(len(diagnosis.findings)) if diagnosis.findings else 'Nothing found'} in {share}, {apart}."
-
-
-def _count(findings: int) -> str:
-    return f"{findings} finding{'s' * (findings > 1)}"
+    found = counted(len(diagnosis.findings), "finding") if diagnosis.findings else "Nothing found"
+    return f"{found} in {share}, {apart}."
