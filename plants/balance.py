@@ -48,10 +48,11 @@ class Balance:
     def __str__(self) -> str:
         cost = f", {abs(self.lost_mw):.2f} MW {'less' if self.lost_mw > 0 else 'more'} than when healthy"
         cost = cost if abs(self.lost_mw) >= 0.005 else ", as when healthy"
-        text = [f"{self.plant.name}: {self.power_mw:.2f} MW{cost if self.faults else ''}"]
+        text = [f"{self.plant.name}: {self.power_mw:z.2f} MW{cost if self.faults else ''}"]
         if self.heat_input_mw is not None:
-            change = f", heat rate {self.heat_rate_change_percent:+z.2f} %" if self.faults else ""
-            text.append(f"Heat input {self.heat_input_mw:.2f} MW{change}")
+            change = self.heat_rate_change_percent
+            rate = f", heat rate {change:+z.2f} %" if self.faults and change is not None else ""
+            text.append(f"Heat input {self.heat_input_mw:.2f} MW{rate}")
         text += [*self.faults, *(f"Warning: {warning}" for warning in self.warnings), ""]
         width = max(map(len, self.sensors), default=0)
         for tag, value, symbol, change in self.to_frame().itertuples():
@@ -134,6 +135,7 @@ def balance(model: PlantModel, readings: Mapping[str, str], faults: Mapping[str,
     point, of_plant = model.true_inputs(pd.DataFrame([boundary]), sizes), of_machine(sizes)
     heat = float(model.heat_input(point, of_plant)[0]) / 1e6
     full_heat = float(model.heat_input(model.true_inputs(pd.DataFrame([boundary]), {}), {})[0]) / 1e6 if sizes else heat
+    has_heat_rate = min(power, full_power) > 1e-4 * heat  # not at idle, nor where the heat is NaN
     states = model.lines(point, of_plant)
     return Balance(
         plant=model.plant,
@@ -143,7 +145,7 @@ def balance(model: PlantModel, readings: Mapping[str, str], faults: Mapping[str,
         healthy=healthy,
         lost_mw=full_power - power,
         heat_input_mw=None if np.isnan(heat) else heat,
-        heat_rate_change_percent=None if np.isnan(heat) else 100 * (heat / power / (full_heat / full_power) - 1),
+        heat_rate_change_percent=100 * (heat / power / (full_heat / full_power) - 1) if has_heat_rate else None,
         lines={line: {key: float(values[0]) for key, values in state.items()} for line, state in states.items()},
         warnings=[*_unused(model, readings), *model.objections(point, of_plant)],
     )

@@ -105,6 +105,8 @@ def simulate(model: PlantModel, scenario: Scenario) -> Simulation:
     notes = []
     if failed := int(np.isnan(values[POWER]).sum()):
         notes.append(f"The physics did not converge in {failed:,} rows. Their readings are empty.")
+    peak = np.array([[boundary[tag][site.load.argmax()] for tag in model.inputs]])
+    notes += [f"At the highest load: {objection}" for objection in model.objections(peak, {})]
     if unknown := [tag for tag in plant.sensors if tag not in values]:
         notes.append(f"Left out, since the plant file does not imply their values: {', '.join(unknown)}.")
     if load_setter(model) is None:

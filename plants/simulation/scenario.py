@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+import numpy as np
+
 from plants.fault_words import FORMS, parse_fault
 from plants.model import Fault, PlantModel
 from sensors.errors import InputError
@@ -59,7 +61,7 @@ class Scenario:
                 raise InputError(f"{name} must be zero or more, not {getattr(self, name)}")
         if not 1 / 60 <= self.step_minutes <= self.days * 1440 / 2 or self.days > 36_500:
             raise InputError("a record needs a step of at least a second, two steps or more, and at most 100 years")
-        if not 0 < self.load[0] <= self.load[1] <= 1.2:
+        if np.shape(self.load) != (2,) or not 0 < self.load[0] <= self.load[1] <= 1.2:
             raise InputError(f"load is the lowest and highest share of rated, such as 0.65 and 1, not {self.load}")
         if self.as_built > 5:
             raise InputError("as_built can be at most 5. Beyond that, plant faults instead")

@@ -18,7 +18,7 @@ from plants.steam.design import Design
 from plants.steam.equations import Sums, Term, plain, term
 from plants.steam.faults import plausible_faults, sensor_faults, size_of, with_faults
 from plants.steam.flowsheet import enthalpy, flow, pressure
-from plants.steam.objections import objections
+from plants.steam.objections import of_flows, of_temperatures
 from plants.steam.problem import Problem
 from plants.steam.readings import place_of, reading, state_at
 from plants.steam.refinement import Refinement
@@ -110,9 +110,12 @@ class SteamCycle(PlantModel):
         return self._evaluate([terms], boundary, faults)[:, 0] if terms else np.full(len(boundary), np.nan)
 
     def objections(self, point: Array, faults: Faults) -> list[str]:
-        names = list(self.sheet.scales)
-        values = self._evaluate([[plain(name)] for name in names], point, faults)[0]
-        return list(objections(self.design, dict(zip(names, values.tolist(), strict=True))))
+        rows = {name: [plain(name)] for name in self.sheet.scales}
+        sensors = {tag: self.plant.sensors[tag] for tag in self.inputs}
+        held = {tag: reading(self.sheet, s, {}) or [] for tag, s in sensors.items() if s.measures == "temperature"}
+        values = dict(zip(rows | held, self._evaluate([*(rows | held).values()], point, faults)[0], strict=True))
+        temperatures = {tag: (point[0, self.inputs.index(tag)], values[tag]) for tag in held}
+        return [*of_temperatures(temperatures), *of_flows(self.design, values)]
 
     def lines(self, boundary: Array, faults: Faults) -> dict[str, dict[str, Array]]:
         """For each line that carries flow, its state at its upstream end and its `end_pressure`, at each point."""

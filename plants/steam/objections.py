@@ -3,13 +3,24 @@
 from collections.abc import Iterator, Mapping
 
 from plants.steam.design import Design
+from plants.steam.diagram import NEAR_SATURATION
 from plants.steam.flowsheet import flow, pressure
 
+FROZEN = 271.0  # K, even if it is sea water
 PRESSURE_RISE = 0.001  # of the inlet's
 BACKFLOW, MISMATCH = 0.001, 0.03  # of the rated live steam flow
 
 
-def objections(design: Design, values: Mapping[str, float]) -> Iterator[str]:
+def of_temperatures(temperatures: Mapping[str, tuple[float, float]]) -> Iterator[str]:
+    """From each boundary temperature as set, and as solved."""
+    for tag, (wanted, solved) in temperatures.items():
+        if wanted < FROZEN:
+            yield f"Water would be ice at {tag}."
+        elif abs(wanted - solved) > NEAR_SATURATION:
+            yield f"{tag} is on the wrong side of saturation, so {solved - 273.15:.1f} degC is used."
+
+
+def of_flows(design: Design, values: Mapping[str, float]) -> Iterator[str]:
     """`values` holds every unknown at the point."""
     label, live_steam = design.plant.label, design.rated_flow(design.supplies[0])
     for valve in design.of_kind("valve"):

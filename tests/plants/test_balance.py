@@ -114,6 +114,8 @@ def test_a_simulated_file_reads_back(tmp_path, name):
     ("plant", "readings", "warning"),
     [
         ("reheat", {"STEAM_F": "140 kg/s"}, "Governing valve would have to raise the pressure"),
+        ("reheat", {"STEAM_T": "200 degC"}, "STEAM_T is on the wrong side of saturation, so 327.8 degC is used"),
+        ("reheat", {"CW_IN_T": "-10 degC"}, "ice at CW_IN_T"),
         (INDUSTRIAL, {"FT120": "390 klb/h"}, "da_steam would have to carry"),
     ],
 )
@@ -156,6 +158,12 @@ def test_an_engine_that_holds_its_power_pays_in_fuel():
     assert "as when healthy" in str(worn)
     assert worn.heat_rate_change_percent == pytest.approx(100 / 0.98 - 100, rel=0.1)
     assert 100 * twin.model.heat_rate_change({fault: -0.02}) == pytest.approx(worn.heat_rate_change_percent)
+
+
+def test_an_idling_engine_has_no_heat_rate():
+    idle = twin_of("single-shaft").balance({"P_gen": "0 MW"}, {"eta_c": "-3 %"})
+    assert idle.heat_input_mw > 0
+    assert idle.heat_rate_change_percent is None
 
 
 def test_a_mistyped_setting_is_refused_by_name():

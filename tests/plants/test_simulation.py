@@ -55,6 +55,11 @@ def test_a_large_offtake_is_simulated_within_the_noise(lowest):
     assert (((quick - exact) ** 2).mean() ** 0.5 / noise).max() < 0.6
 
 
+def test_a_load_that_the_governor_could_not_pass_is_noted():
+    assert record("reheat")[1].notes == []
+    assert "Governing valve would have to raise" in str(record("reheat", load=(0.8, 1.15))[1])
+
+
 def test_a_seed_gives_one_record_and_two_units_can_share_a_site():
     first, again = (record("single-shaft", seed=3)[0] for _ in range(2))
     sister, stranger = record("single-shaft", seed=4, site_seed=3)[0], record("single-shaft", seed=4)[0]
