@@ -2,23 +2,18 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
 import pandas as pd
 
-from diagnostics.arrays import Mask
 from diagnostics.audit.indicators import indicators
 from diagnostics.compare.baseline import Baseline
-from diagnostics.connect.connections import Connection, find_connections
-from diagnostics.explain import evidence, visibility
-from diagnostics.explain.conclusions import finding_of, finding_of_connection
+from diagnostics.explain import visibility
+from diagnostics.explain.reporting import findings_of, reportable
 from diagnostics.explain.shifts import shift_within
-from diagnostics.explain.wording import words_for
-from diagnostics.findings import LEAST_JUDGED, Diagnosis, Finding
-from diagnostics.identify.events import Event, gather, nodes_of
-from diagnostics.identify.inquiry import Inquiry, inquire
+from diagnostics.findings import LEAST_JUDGED, Diagnosis
+from diagnostics.identify.inquiry import inquire
 from diagnostics.learning.networks import Learner, fit_perceptrons
-from diagnostics.phrases import counted, listed, roughly
-from diagnostics.places import NEAR, Places
+from diagnostics.phrases import counted, listed
+from diagnostics.places import Places
 from diagnostics.prepare.periods import Period
 from diagnostics.prepare.preparation import FEWEST_TESTED, Prepared, prepare
 from diagnostics.prepare.samples import CannotJudgeError
@@ -26,12 +21,11 @@ from diagnostics.progress import Progress
 from plants.model import PlantModel
 from plants.physics import build_model
 from plants.plant import Plant
+from sensors.arrays import Mask
 from sensors.errors import InputError
 from sensors.record import Record
 
 LEAST_SOLVED = 0.9  # share of the samples at which the physics must converge to be used
-LASTS = 5.0  # days that a finding must have lasted, or a fifth of a short time under test
-GLARING = 40.0  # standard deviations: this is reported however short it has been
 PRESENT_SAMPLES = 500  # the latest, for the indicators
 
 
@@ -92,15 +86,20 @@ def _fill(
         result.quality.left_out[tag] = "long gaps or frozen stretches"
 
     progress("Ranking influences", 0.8)
-    events, withheld = _reportable(inquiry, prepared, result.notes)
-    result.findings = _findings(inquiry, events, settings)
+    events, withheld = reportable(inquiry, prepared.unmeasured, result.notes)
+    price = places.plant.price if settings.price is None else settings.price
+    result.findings = findings_of(inquiry, events, fit_perceptrons if settings.learner else None, price, settings.seed)
     progress("Working out what could have been seen", 0.95)
     result.notes += shift_within(inquiry)
     result.detection_limits = visibility.detection_limits(inquiry)
     result.lookalikes, result.sensor_advice = visibility.lookalikes(inquiry)
     if model:
         result.indicators = indicators(model, inquiry.samples.frame[~inquiry.healthy].iloc[-PRESENT_SAMPLES:])
+    _give_verdict(result, places.plant, prepared, withheld, unjudged)
 
+
+def _give_verdict(result: Diagnosis, plant: Plant, prepared: Prepared, withheld: str, unjudged: str) -> None:
+    """Finding nothing is a verdict only if enough was judged and nothing had to be withheld."""
     share = f"{result.judged_share:.0%} of the running time under test"
     if result.findings:
         result.verdict, result.summary = "findings", f"{counted(len(result.findings), 'finding')}, from {share}."
@@ -114,7 +113,7 @@ def _fill(
             if prepared.reference == "sisters"
             else f"No lasting fault shows against the {prepared.reference}"
         )
-        used, total = len(samples.frame.columns), len(places.plant.sensors)
+        used, total = len(prepared.samples.frame.columns), len(plant.sensors)
         only = f", judged by only {used} of its {total} sensors" if used < 0.75 * total else ""
         result.summary = f"{against}, over {share}{only}."
     if result.judged_share < 0.8 and unjudged:
@@ -145,61 +144,3 @@ def _judged(prepared: Prepared, baseline: Baseline) -> tuple[Mask, str]:
     if outside:
         return judged, f"Conditions lay outside those of the {prepared.reference}: {listed(outside)}."
     return judged, "The time that was not judged was in transients, or a boundary sensor had no reading."
-
-
-def _reportable(inquiry: Inquiry, prepared: Prepared, notes: list[str]) -> tuple[list[Event], str]:
-    """The events that are findings, and a sentence on any that had to be withheld. Others become notes."""
-    places, events, withheld = inquiry.places, [], ""
-    last = inquiry.samples.days[-1]
-    lasts = min(LASTS, np.ptp(inquiry.samples.days[~inquiry.healthy]) / 5)
-    for event in gather(places, inquiry.scales, inquiry.causes):
-        fit, span = event.lead.best, event.span(inquiry.scales)
-        candidate, title = fit.candidate, words_for(places, fit.candidate, fit.size).title
-        nodes = nodes_of(places, candidate)
-        unknown = [tag for tag in prepared.unmeasured if any(places.acts_on(node, tag) for node in nodes)]
-        if unknown:
-            withheld = (
-                f"Readings have moved near {places.plant.label(candidate.at)}, but that cannot be told from a change "
-                f"in {listed(unknown)}, which has no usable readings."
-            )
-            notes.append(withheld)
-        elif span and min(span[1], last) - span[0] < lasts * (inquiry.scales.clearness(event.shift) < GLARING):
-            if span[1] > last:
-                start = inquiry.date(span[0])
-                withheld = f"Since {start}, too recently to tell from a passing upset: {_vaguely(places, event)}."
-                notes.append(withheld)
-        elif span and span[1] <= last:
-            start, end = map(inquiry.date, span)
-            notes.append(f"From {start} to {end}, but no longer: {_vaguely(places, event)}.")
-        elif candidate.kind == "intermittent":
-            notes.append(f"{title} than in the reference, by about {roughly(abs(fit.size))} kg/s. That is not a leak.")
-        else:
-            events.append(event)
-    return events, withheld
-
-
-def _vaguely(places: Places, event: Event) -> str:
-    """What is not reported is not named either."""
-    return f"readings were off around {places.plant.label(event.lead.best.candidate.at)}"
-
-
-def _findings(inquiry: Inquiry, events: list[Event], settings: Settings) -> list[Finding]:
-    places, wide = inquiry.places, fit_perceptrons if settings.learner else None
-    edges = []
-    for connection in find_connections(inquiry, wide, settings.seed):
-        # One cause is one finding: a leak confirms the edge, and an unnamed change at its end is the edge's own doing.
-        if all(e.lead.best.candidate.identity != ("leak", connection.source, connection.target) for e in events):
-            edges.append(finding_of_connection(inquiry, connection))
-            events = [e for e in events if not _comes_of(places, e, connection)]
-    tags = dict.fromkeys(tag for event in events if (tag := evidence.ranked_tag(inquiry, event)))
-    rankings = evidence.rankings(inquiry, list(tags), wide, settings.seed)
-    price = places.plant.price if settings.price is None else settings.price
-    findings = [finding_of(inquiry, event, rankings, price) for event in events]
-    return sorted([*findings, *edges], key=lambda finding: finding.improvement)
-
-
-def _comes_of(places: Places, event: Event, edge: Connection) -> bool:
-    lead = event.lead.best.candidate
-    if lead.kind == "degradation":
-        return lead.at == edge.target and abs(event.course.onset - edge.onset) < LASTS
-    return lead.at in edge.target_tags or (lead.kind == "change" and places.distance(lead.at, edge.target) < NEAR / 2)

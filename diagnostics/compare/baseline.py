@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from diagnostics.arrays import Array, Mask, Rows
 from diagnostics.learning.networks import Learner, Task
 from diagnostics.learning.trend import fit_ridge
 from diagnostics.places import Places
 from diagnostics.prepare.samples import Samples, natural_scale
 from plants.model import PlantModel
+from sensors.arrays import Array, Mask, Rows
 
 FOLDS = 4
 STRETCHES = 16  # folds are made of whole stretches of time, because neighbouring rows are nearly copies

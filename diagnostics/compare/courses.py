@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diagnostics.arrays import Array, Mask
+from sensors.arrays import Array, Mask
 
 MOST_ONSETS = 60
 # The time that a fault takes to grow, as a share of the time under test, and the prior of each.

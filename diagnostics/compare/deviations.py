@@ -4,16 +4,17 @@ A cell is the mean of one window of time at one band of load.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from diagnostics.arrays import Array, Mask, Rows
 from diagnostics.compare.baseline import robust_spread
 from diagnostics.compare.courses import Timeline
 from diagnostics.compare.variation import Setting, Variation, learn_variation, widened
 from diagnostics.prepare.samples import Samples
+from sensors.arrays import Array, Mask, Rows
 
 LOAD_BAND = 0.15  # of full load
 HEALTHY_WINDOWS = 80  # wanted, for learning the variation; a window is a day where the record allows
@@ -34,9 +35,9 @@ class Deviations:
     timeline: Timeline | None = None
     setting: Setting | None = None
 
-    def means(self, rows: Array) -> Array:
-        """Any table of the samples, as means by cell."""
-        return cell_means(rows, self.cell)
+    @cached_property
+    def weighted(self) -> Array:
+        return self.variation.over_cells @ self.values @ self.variation.over_tags
 
     def given(self, explained: Array) -> Self:
         """With the variation learned again from all that `explained` leaves, the time under test included."""

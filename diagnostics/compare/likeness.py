@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from diagnostics.arrays import Mask, Rows
 from diagnostics.compare.baseline import Baseline
 from diagnostics.compare.deviations import load_bands
 from diagnostics.prepare.samples import Samples
 from plants.plant import Plant
 from plants.sisters import sister_sets
+from sensors.arrays import Mask, Rows
 
 RECENT_DAYS = 30.0  # the present state is judged on at least this much running, or a third of the record
 FEWEST_ROWS = 12

@@ -5,10 +5,11 @@ learned by turns.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from diagnostics.arrays import Array, Mask
+from sensors.arrays import Array, Mask
 
 MEMORIES = (0.3, 1.5, 7.0, 30.0)  # days
 LOAD_MEMORY = 0.15  # share of full load over which the baseline's own error stays alike
@@ -22,8 +23,45 @@ FREE = 1e4  # the mean itself is left to the data
 
 @dataclass(frozen=True)
 class Variation:
+    """The yardstick for any shift [cell, tag]."""
+
     cells: Array  # [cell, cell]
     tags: Array  # [tag, tag], in SI squared: the scatter of one cell
+
+    @cached_property
+    def over_cells(self) -> Array:
+        return np.linalg.inv(self.cells).astype(float)
+
+    @cached_property
+    def over_tags(self) -> Array:
+        return np.linalg.inv(self.tags).astype(float)
+
+    @cached_property
+    def root(self) -> Array:
+        """Turns a cell's shift into independent standard deviations."""
+        return np.linalg.cholesky((self.over_tags + self.over_tags.T) / 2).astype(float)
+
+    @property
+    def own_spread(self) -> Array:
+        """Each tag's scatter beside all the others. What many tags share, such as a flow meter's, is left out."""
+        return 1 / np.sqrt(np.diag(self.over_tags))
+
+    def clearness(self, shift: Array) -> float:
+        """How far a shift stands out where it is strong, in standard deviations of one cell."""
+        lengths = self.lengths(shift)
+        return float(np.quantile(lengths[lengths >= 0.05 * lengths.max()], 0.75))
+
+    def lengths(self, shift: Array) -> Array:
+        return np.linalg.norm(shift @ self.root, axis=1)
+
+    def energy(self, shift: Array) -> float:
+        """The squared length of a shift over the whole record, in standard deviations."""
+        return float((self.over_cells @ shift @ self.over_tags * shift).sum())
+
+    def unexplained(self, values: Array, shape: Array) -> float:
+        """The squared length of whatever shift follows `shape` [cell], per tag. Mere variation gives about one."""
+        weights = self.over_cells @ shape
+        return float(((weights @ values @ self.root) ** 2).mean() / (weights @ shape))
 
 
 @dataclass(frozen=True)
@@ -66,8 +104,7 @@ def learn_variation(values: Array, setting: Setting, quiet: Mask) -> Variation:
 
 def widened(assumed: Variation, unexplained: Array) -> Variation:
     """Where most tags differ by more than was assumed, this plant was simply built or instrumented more loosely."""
-    precision = np.linalg.inv(assumed.tags)
-    scores = np.abs(unexplained @ precision) / np.sqrt(np.diag(precision))
+    scores = np.abs(unexplained @ assumed.over_tags) * assumed.own_spread
     return Variation(assumed.cells, assumed.tags * max(1.0, float(np.median(scores)) / 0.6745) ** 2)
 
 

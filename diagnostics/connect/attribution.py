@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from diagnostics.arrays import Array, Mask, Rows
 from diagnostics.compare.baseline import fold_rows
 from diagnostics.findings import Judgement
 from diagnostics.learning.networks import Learner, Task
@@ -13,6 +12,7 @@ from diagnostics.learning.shapley import Values, attribute
 from diagnostics.learning.trend import fit_ridge
 from diagnostics.places import NEAR, Places, Player
 from plants import graph
+from sensors.arrays import Array, Mask, Rows
 
 FIRMNESS = 1e4  # a ridge this firm shares the credit among near copies, where a loose one sets them against each other
 MOST_ROWS = 3000  # to learn from

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from diagnostics.arrays import Array, Mask
 from diagnostics.compare.deviations import load_share
 from diagnostics.connect.attribution import Signals, contributions, signals_of
 from diagnostics.identify.inquiry import Inquiry
 from diagnostics.learning.networks import Learner
 from diagnostics.places import NEAR, Places
+from sensors.arrays import Array, Mask
 
 QUICK = 49  # samples: movements slower than this many are taken out
 KNEES = np.array([0.6, 0.75, 0.9])  # shares of full load

@@ -6,17 +6,17 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from diagnostics.arrays import Array
 from diagnostics.connect.connections import Connection
 from diagnostics.explain import evidence
 from diagnostics.explain.explanations import explain, explain_connection
 from diagnostics.explain.wording import is_improvement, words_for
 from diagnostics.findings import Cause, Evidence, Finding, Share
-from diagnostics.identify.events import Event, chances
+from diagnostics.identify.events import Event
+from diagnostics.identify.fits import Fit
 from diagnostics.identify.inquiry import Inquiry
-from diagnostics.identify.selection import Fit
 from plants import graph
 from plants.model import POWER, Fault, PlantModel
+from sensors.arrays import Array
 from sensors.units import unit_of
 
 MOST_SURE = 0.99  # there is always a cause that nobody thought of
@@ -27,7 +27,7 @@ TREND = 0.12  # share by which the size must have moved lately
 
 def finding_of(inquiry: Inquiry, event: Event, rankings: dict[str, list[Share]], price: float | None) -> Finding:
     places = inquiry.places
-    (_, probability), *rivals = chances(event.lead.fits, event.lead.probabilities).values()
+    (_, probability), *rivals = event.lead.chances().values()
     fit, tags = event.lead.best, [tag for tag, _ in evidence.telling_tags(inquiry, event)]
     candidate, lost = fit.candidate, _lost_mw(inquiry, event)
     if candidate.kind == "degradation" and not is_improvement(candidate, fit.size):
@@ -120,7 +120,7 @@ def _cause(inquiry: Inquiry, fit: Fit, probability: float) -> Cause:
 
 def _leaks_behind(inquiry: Inquiry, event: Event) -> list[tuple[Fit, float]]:
     """Steam that blows in is one cause of a poor condenser. The pressures upstream say which line is likeliest."""
-    accepted = [c.best for c in inquiry.causes if c not in event.others or c.best.candidate.kind != "leak"]
+    accepted = [c.best for c in inquiry.causes if c not in event.others or c.candidate.kind != "leak"]
     leaks = [
         f for f in inquiry.scales.companions(event.lead.best, accepted) if f.candidate.kind == "leak" and f.size > 0
     ]
@@ -156,7 +156,7 @@ def _size(inquiry: Inquiry, event: Event) -> dict[str, Any]:
 
 
 def _lost_mw(inquiry: Inquiry, event: Event) -> float | None:
-    lead, model = event.lead.best.candidate, inquiry.baseline.model
+    lead, model = event.candidate, inquiry.baseline.model
     if lead.kind == "sensor":
         return 0.0
     if lead.kind == "change" or not model:
@@ -172,13 +172,13 @@ def _measured_loss(inquiry: Inquiry, event: Event) -> float | None:
     plant, shift = inquiry.places.plant, evidence.present_shift(inquiry, event.shift)
     for i, tag in enumerate(inquiry.deviations.tags):
         is_output = plant.sensors[tag].measures == "power" and plant.nodes[inquiry.places.home(tag)].type == "generator"
-        if is_output and abs(shift[i]) > 3 * np.sqrt(inquiry.deviations.variation.tags[i, i]):
+        if is_output and abs(shift[i]) > 3 * np.sqrt(inquiry.variation.tags[i, i]):
             return float(f"{-shift[i] / 1e6:.2g}")
     return None
 
 
 def _onset(inquiry: Inquiry, event: Event) -> datetime | None:
-    if inquiry.scales.timeline:
+    if inquiry.deviations.timeline:
         return inquiry.moment(min(fit.course.onset for fit in event.same_fault()))
     # Against a likeness the fault may be older than the record, unless its size shows a clear rise.
     size, days = _size_over_time(inquiry, event)
@@ -191,7 +191,7 @@ def _onset(inquiry: Inquiry, event: Event) -> datetime | None:
 
 
 def _trend(inquiry: Inquiry, event: Event) -> Literal["growing", "steady", "fading"]:
-    if timeline := inquiry.scales.timeline:
+    if timeline := inquiry.deviations.timeline:
         lately = timeline.last - (timeline.last - event.course.onset) * np.array([0.25, 0])
         before, now = sum(fit.size * fit.course.at(lately) for fit in event.same_fault())  # type: ignore[misc]
     else:
@@ -203,7 +203,7 @@ def _trend(inquiry: Inquiry, event: Event) -> Literal["growing", "steady", "fadi
 
 def _size_over_time(inquiry: Inquiry, event: Event) -> tuple[Array, Array]:
     """Each tested sample's deviation along the event's own direction, and its time in days."""
-    tested, weights = ~inquiry.healthy, inquiry.scales.over_tags @ evidence.present_shift(inquiry, event.shift)
+    tested, weights = ~inquiry.healthy, inquiry.variation.over_tags @ evidence.present_shift(inquiry, event.shift)
     residuals = inquiry.residuals.loc[tested, inquiry.deviations.tags].ffill().bfill()
     return residuals.to_numpy() @ weights, inquiry.samples.days[tested]
 

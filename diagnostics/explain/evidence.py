@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from diagnostics.arrays import Array, Mask
 from diagnostics.compare.deviations import load_bands
 from diagnostics.connect.attribution import Signals, contributions, judge, signals_of
 from diagnostics.explain.wording import words_for
 from diagnostics.findings import Pattern, Share, Trace
-from diagnostics.identify.events import Event, chances
+from diagnostics.identify.events import Event
 from diagnostics.identify.inquiry import Inquiry
 from diagnostics.learning.networks import Learner
 from diagnostics.places import Places, Player
+from sensors.arrays import Array, Mask
 from sensors.units import unit_of
 
 TRACE_POINTS = 300
@@ -26,7 +26,7 @@ def present_shift(inquiry: Inquiry, shift: Array) -> Array:
 
 
 def _strong_cells(inquiry: Inquiry, shift: Array) -> Mask:
-    return inquiry.scales.lengths(shift) >= 0.8 * inquiry.scales.clearness(shift)
+    return inquiry.variation.lengths(shift) >= 0.8 * inquiry.variation.clearness(shift)
 
 
 def telling_tags(inquiry: Inquiry, event: Event) -> list[tuple[str, float]]:
@@ -34,7 +34,7 @@ def telling_tags(inquiry: Inquiry, event: Event) -> list[tuple[str, float]]:
     others = event.elsewhere
     strong = _strong_cells(inquiry, event.shift)
     fitted, seen = event.shift[strong].mean(axis=0), (inquiry.deviations.values - others)[strong].mean(axis=0)
-    score = np.minimum(np.abs(fitted), seen * np.sign(fitted)) / inquiry.scales.own_spread
+    score = np.minimum(np.abs(fitted), seen * np.sign(fitted)) / inquiry.variation.own_spread
     by_player: dict[Player, tuple[str, float]] = {}
     for i in np.argsort(-score)[: max(1, (score >= 3).sum())]:
         tag = inquiry.deviations.tags[i]
@@ -61,7 +61,7 @@ def traces(inquiry: Inquiry, tags: list[str]) -> list[Trace]:
             for values in (pair.measured, pair.measured - pair.residual)
         )
         quiet = residual[inquiry.healthy[rows]].groupby(group[inquiry.healthy[rows]]).mean().std()
-        spread = quiet if quiet > 0 else inquiry.scales.own_spread[inquiry.deviations.tags.index(tag)]
+        spread = quiet if quiet > 0 else inquiry.variation.own_spread[inquiry.deviations.tags.index(tag)]
         symbol, band = f"{unit.change_symbol} abs" if gauge else unit.symbol, 1.645 * unit.change_from_si(spread)
         found.append(Trace(tag=tag, unit=symbol, times=times, measured=measured, expected=expected, band=band))
     return found
@@ -70,9 +70,9 @@ def traces(inquiry: Inquiry, tags: list[str]) -> list[Trace]:
 def pattern(inquiry: Inquiry, event: Event) -> Pattern:
     """The deviations that the other events leave, beside what the leading candidates would each give."""
     others = event.elsewhere
-    strong, spread = _strong_cells(inquiry, event.shift), inquiry.scales.own_spread
+    strong, spread = _strong_cells(inquiry, event.shift), inquiry.variation.own_spread
     observed = (inquiry.deviations.values - others)[strong].mean(axis=0) / spread
-    fits = [fit for fit, _ in chances(event.lead.fits, event.lead.probabilities).values()]
+    fits = [fit for fit, _ in event.lead.chances().values()]
     causes = {}
     for fit in [fits[0], *(fit for fit in fits[1:] if fit.candidate.fault)][:3]:
         whole = (fit.shift if fit.candidate.fault else event.lead.shift) + event.shift - event.lead.shift
@@ -87,7 +87,7 @@ def pattern(inquiry: Inquiry, event: Event) -> Pattern:
 
 def ranked_tag(inquiry: Inquiry, event: Event) -> str | None:
     """Whose deviation to attribute. For a leak that is its receiving end, if that shows it. A sensor needs none."""
-    places, lead = inquiry.places, event.lead.best.candidate
+    places, lead = inquiry.places, event.candidate
     tags = [tag for tag, _ in telling_tags(inquiry, event)]
     receiving = [tag for tag in tags if lead.to and places.distance(lead.to, places.home(tag)) <= 1]
     return None if lead.kind == "sensor" else (*(tag for tag in receiving if places.home(tag) != lead.at), *tags)[0]

@@ -5,8 +5,9 @@ from diagnostics.explain.evidence import telling_tags
 from diagnostics.explain.wording import degradation_title, in_short, words_for
 from diagnostics.findings import Finding
 from diagnostics.identify.candidates import Identity
-from diagnostics.identify.events import Event, chances, distance_between
+from diagnostics.identify.events import Event
 from diagnostics.identify.inquiry import Inquiry
+from diagnostics.identify.relations import distance_between
 from diagnostics.phrases import counted, day, listed, roughly
 from diagnostics.places import Places
 from plants import graph
@@ -69,7 +70,7 @@ def _headline(plant: Plant, finding: Finding) -> str:
 
 def _companions(plant: Plant, event: Event) -> list[str]:
     """What other degradation belongs to the same event, and whether it grows with load."""
-    lead, faults, sentences = event.lead.best.candidate.fault, event.faults(), []
+    lead, faults, sentences = event.candidate.fault, event.faults(), []
     for at, parameter in dict.fromkeys((f.at, f.parameter) for f in faults if f.kind == "degradation"):
         parts = {f.above: size for f, size in faults.items() if (f.at, f.parameter) == (at, parameter)}
         size, above = sum(parts.values()), max(parts, key=lambda above: abs(parts[above]))
@@ -92,20 +93,20 @@ def _readings(inquiry: Inquiry, event: Event) -> str:
         relative = f" ({roughly(100 * share)} %)" if sensor.measures in ("pressure", "mass_flow", "power") else ""
         size = f"{roughly(abs(unit.change_from_si(shift)))} {unit.change_symbol}{relative}"
         alike = inquiry.places.players(inquiry.deviations.tags)[inquiry.places.player(tag)]
-        names = [tag] if event.lead.best.candidate.kind == "sensor" else alike
+        names = [tag] if event.candidate.kind == "sensor" else alike
         parts.append(f"{'/'.join(names)} is {size} {'higher' if shift > 0 else 'lower'}")
     more = len(telling) - len(parts)
     rest = f", with smaller shifts in {counted(more, 'more reading')}" if more else ""
-    usual = "this plant's own day-to-day variation" if inquiry.scales.timeline else "the usual as-built difference"
+    usual = "this plant's own day-to-day variation" if inquiry.deviations.timeline else "the usual as-built difference"
     return (
         f"Compared with {AGAINST[inquiry.reference]}, at the same load and conditions, {listed(parts)}{rest}. "
-        f"That is {inquiry.scales.clearness(event.shift):.0f} times {usual}."
+        f"That is {inquiry.variation.clearness(event.shift):.0f} times {usual}."
     )
 
 
 def _origin(inquiry: Inquiry, event: Event) -> str:
     """Where the learned models, which know no physics, put the origin, and whether the physics agrees."""
-    places, lead = inquiry.places, event.lead.best.candidate
+    places, lead = inquiry.places, event.candidate
     plant, label = places.plant, places.plant.label
     if lead.kind == "change":
         beside = [
@@ -136,7 +137,7 @@ def _origin(inquiry: Inquiry, event: Event) -> str:
 
 def _doubts(places: Places, event: Event, rivals: dict[Identity, float]) -> list[str]:
     plant = places.plant
-    lead, own = event.lead.best.candidate, chances(event.lead.fits, event.lead.probabilities)
+    lead, own = event.candidate, event.lead.chances()
     named = {i: f"{in_short(plant, i)} ({100 * p:.0f} %)" for i, p in rivals.items() if p >= OPEN}
     # A leak into a poor condenser may be its cause. Any other rival would be there instead.
     behind = [

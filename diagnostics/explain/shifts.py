@@ -16,7 +16,7 @@ def shift_within(inquiry: Inquiry) -> list[str]:
         return []
     order = np.flatnonzero(setting.healthy)[np.argsort(setting.days[setting.healthy])]
     values = inquiry.deviations.values[order]
-    own = np.hstack([values, values @ inquiry.scales.over_tags])
+    own = np.hstack([values, values @ inquiry.variation.over_tags])
     own -= own.mean(axis=0)
     count, before = len(own), np.arange(1, len(own))[:, None]
     step = np.cumsum(own, axis=0)[:-1] * count / (before * (count - before))

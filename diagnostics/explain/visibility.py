@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from diagnostics.arrays import Array
 from diagnostics.explain.wording import in_short
 from diagnostics.findings import DetectionLimit, Lookalikes
 from diagnostics.identify.candidates import Candidate
@@ -15,6 +14,7 @@ from diagnostics.prepare.samples import natural_scale
 from plants.model import POWER, PlantModel
 from plants.physics import build_model
 from plants.plant import Plant
+from sensors.arrays import Array
 from sensors.tags import Sensor
 
 # Standard deviations over the record at which a fault outweighs the cost of trying every candidate and onset (about
@@ -32,14 +32,14 @@ def detection_limits(inquiry: Inquiry) -> list[DetectionLimit]:
     leaks = [c for c in scales.candidates if c.kind == "leak" and c.fault and c.fault.line]
     if not (model and leaks):
         return []
-    course = np.ones(len(scales.values))
+    course = np.ones(len(inquiry.deviations.values))
     if timeline := scales.timeline:
         course *= timeline.tested & (timeline.moments[:, 0] >= np.median(timeline.moments[timeline.tested, 0]))
     influence = model.influence(pd.DataFrame([model.rated]), [c.fault for c in leaks if c.fault])
     limits = []
     for leak, power in zip(leaks, influence.values[0, influence.tags.index(POWER)], strict=True):
         shift = course[:, None] * leak.signature * leak.pattern
-        shown = min(scales.clearness(shift) / PLAIN, np.sqrt(scales.energy(shift)) / SHOWS)
+        shown = min(inquiry.variation.clearness(shift) / PLAIN, np.sqrt(inquiry.variation.energy(shift)) / SHOWS)
         flow = max(1 / max(shown, 1e-12), 1.2 * LEAST_SIZE * leak.typical)
         seen = flow <= LARGEST_LEAK * leak.typical
         assert leak.fault and leak.fault.line and leak.to
@@ -64,7 +64,7 @@ def lookalikes(inquiry: Inquiry) -> tuple[list[Lookalikes], str | None]:
     named = [c for c in scales.candidates if c.fault and not c.fault.above and not c.also and c.kind != "intermittent"]
     likely = [c for c in named if c.kind != "leak" or (c.fault and c.fault.line)]
     usual = np.bincount(inquiry.deviations.cell[inquiry.deviations.cell >= 0]).argmax()
-    white = np.array([c.typical * (c.signature[usual] * c.pattern) @ scales.root for c in likely])
+    white = np.array([c.typical * (c.signature[usual] * c.pattern) @ inquiry.variation.root for c in likely])
     signs = np.array([c.harmful > 0.5 for c in likely])
     pairs = [
         (i, j)
@@ -101,7 +101,7 @@ def _advice(
     """Try a pressure and a temperature sensor on every open line, each as steady as those that the plant has."""
     plant, tags = model.plant, inquiry.deviations.tags
     scale = natural_scale(plant, inquiry.samples.outputs[tags]).mean(axis=0)
-    steadiness = inquiry.scales.own_spread / scale
+    steadiness = inquiry.variation.own_spread / scale
     tried = {
         f"{line_id}:{measures}": Sensor(at=line_id, measures=measures, unit=unit)
         for line_id, line in plant.lines.items()

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from diagnostics.arrays import Rows
 from diagnostics.compare.deviations import Deviations, cell_means
 from diagnostics.compare.variation import Variation
 from diagnostics.identify.candidates import Candidate
+from sensors.arrays import Rows
 
 # As-built offsets, as a share of a typical fault of the same kind.
 AS_BUILT = {"sensor": 0.2, "degradation": 0.3, "change": 0.4}

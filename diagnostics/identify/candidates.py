@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from diagnostics.arrays import Array
 from diagnostics.compare.baseline import Baseline
 from diagnostics.compare.deviations import cell_means
 from diagnostics.places import Places
 from diagnostics.prepare.samples import Samples, natural_scale
 from plants.model import Fault
+from sensors.arrays import Array
 
 POINTS = 24  # operating points at which signatures are taken
 # How many faults of each group to expect in one record. Its candidates share that evenly.

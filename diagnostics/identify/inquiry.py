@@ -7,22 +7,24 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from diagnostics.arrays import Mask
 from diagnostics.compare.baseline import Baseline
 from diagnostics.compare.deviations import Deviations, against_healthy, cell_means, without_flicker
 from diagnostics.compare.likeness import from_sisters, recent_cells
+from diagnostics.compare.variation import Variation
 from diagnostics.findings import Reference
 from diagnostics.identify.as_built import against_likeness
 from diagnostics.identify.candidates import Candidate, OperatingPoints, with_priors
-from diagnostics.identify.events import shared_cause
+from diagnostics.identify.fits import Cause
 from diagnostics.identify.learned_signatures import change_candidates, sensor_candidates
 from diagnostics.identify.physical_signatures import at_size, physical_candidates, stretch_to_match, total
-from diagnostics.identify.selection import Cause, Scales
+from diagnostics.identify.relations import shared_cause
+from diagnostics.identify.selection import Scales
 from diagnostics.phrases import day
 from diagnostics.places import Places
 from diagnostics.prepare.samples import CannotJudgeError, Samples, natural_scale
 from diagnostics.progress import Progress
 from plants.sisters import sister_sets
+from sensors.arrays import Mask
 
 ROUNDS = 3
 SETTLED = 5.0  # log odds from which a cause is taken out before the variation is learned again
@@ -43,6 +45,10 @@ class Inquiry:
     deviations: Deviations
     scales: Scales
     causes: list[Cause]
+
+    @property
+    def variation(self) -> Variation:
+        return self.deviations.variation
 
     def moment(self, days: float) -> datetime:
         return (self.samples.times[0] + pd.Timedelta(days=days)).round("h").to_pydatetime()
@@ -101,14 +107,14 @@ def _candidates(points: OperatingPoints) -> list[Candidate]:
 def _resized(points: OperatingPoints, scales: Scales, causes: list[Cause]) -> list[Cause]:
     """Size each large degradation by the full physics, since its parts neither scale nor add up in a straight line."""
     stretches = {}
-    for at in {cause.best.candidate.at for cause in causes if cause.best.candidate.kind == "degradation"}:
-        own = (cause.best for cause in causes if cause.best.candidate.identity == ("degradation", at, None))
+    for at in {cause.candidate.at for cause in causes if cause.candidate.kind == "degradation"}:
+        own = (cause.best for cause in causes if cause.candidate.identity == ("degradation", at, None))
         fits = [fit for fit in own if fit.course.end == np.inf]
         faults = total(fit.candidate.faults_at(fit.size) for fit in fits)
         if max(map(abs, faults.values()), default=0) > CURVED:
             grown = np.min([fit.course.shape for fit in fits], axis=0) > 0.8
             shift = np.sum([fit.size * fit.candidate.signature * fit.candidate.pattern for fit in fits], axis=0)
-            stretch = stretch_to_match(points, faults, shift, grown[:, None] * shift @ scales.over_tags)
+            stretch = stretch_to_match(points, faults, shift, grown[:, None] * shift @ scales.variation.over_tags)
             stretches[fits[0].candidate.identity] = stretch
     return [
         replace(cause, fits=[replace(fit, stretch=stretches.get(fit.candidate.identity, 1.0)) for fit in cause.fits])
@@ -118,10 +124,10 @@ def _resized(points: OperatingPoints, scales: Scales, causes: list[Cause]) -> li
 
 def _at_their_sizes(points: OperatingPoints, candidates: list[Candidate], causes: list[Cause]) -> list[Candidate]:
     """A linear signature runs out for a large fault, so the leading ones are taken again at the size now estimated."""
-    named = [cause.best for cause in causes if cause.best.candidate.is_physical]
+    named = [cause.best for cause in causes if cause.candidate.is_physical]
     again = {}
     for cause in causes:
-        elsewhere = [fit for fit in named if fit.candidate.identity != cause.best.candidate.identity]
+        elsewhere = [fit for fit in named if fit.candidate.identity != cause.candidate.identity]
         others = total(fit.candidate.faults_at(fit.size) for fit in elsewhere)
         for fit in cause.fits[:RIVALS_AT_SIZE]:
             is_large = abs(fit.size) > (

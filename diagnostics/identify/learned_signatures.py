@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from diagnostics.arrays import Array
 from diagnostics.identify.candidates import GAIN_DOUBT, TAG_DOUBT, Candidate, OperatingPoints
 from diagnostics.places import Places
 from diagnostics.prepare.samples import natural_scale
 from plants.model import Fault, misreading
+from sensors.arrays import Array
 from sensors.units import unit_of
 
 USUAL_MISREADING = 0.02  # of the natural scale

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from diagnostics.arrays import Array
 from diagnostics.identify.candidates import GAIN_DOUBT, TAG_DOUBT, Candidate, OperatingPoints
 from plants.model import Fault, PlantModel
+from sensors.arrays import Array
 
 HARMFUL = 0.95  # prior that a change is for the worse
 CERTAINLY = 1.0  # a leak with no line cannot have been there to mend

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch.optim.adamw import adamw
 
-from diagnostics.arrays import Array, Mask, Rows
+from sensors.arrays import Array, Mask, Rows
 
 HIDDEN = 8
 BATCH = 192

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from diagnostics.arrays import Array, Rows
+from sensors.arrays import Array, Rows
 
 STRENGTHS = np.logspace(-6, 0, 7)
 

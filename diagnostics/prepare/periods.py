@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from diagnostics.arrays import Mask
+from sensors.arrays import Mask
 from sensors.errors import InputError
 from sensors.times import parse_moment
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from diagnostics.arrays import Mask
-from diagnostics.audit.gross_errors import gross_errors
+from diagnostics.audit.gross_errors import as_labelled, gross_errors
 from diagnostics.findings import Quality, Reference
 from diagnostics.phrases import listed
 from diagnostics.places import Places
 from diagnostics.prepare.periods import Period, under_test, within
 from diagnostics.prepare.samples import CannotJudgeError, Samples, take_samples
 from plants.model import PlantModel
+from plants.plant import Plant
 from plants.sisters import sister_sets
+from sensors.arrays import Mask
 from sensors.cleaning import clean
 from sensors.record import Record
 
@@ -68,7 +69,7 @@ def prepare(
         sides.append(
             _some(other.values, np.ones(len(other.values), dtype=bool)) if other else _some(cleaned.values, healthy)
         )
-    tags = _usable_tags(places, sides, model, quality)
+    tags = _usable_tags(as_labelled(plant, twin_unit or record), sides, model, quality)
     unmeasured = _unmeasured(places, tags)
     samples = take_samples(
         places, cleaned, tags, healthy | tested, [end for period in periods for end in period if end]
@@ -111,8 +112,8 @@ def _reference(places: Places, periods: list[Period], twin_unit: Record | None) 
     return "healthy period" if periods else "twin unit" if twin_unit else "sisters"
 
 
-def _usable_tags(places: Places, sides: list[pd.DataFrame], model: PlantModel | None, quality: Quality) -> list[str]:
-    plant, left_out = places.plant, quality.left_out
+def _usable_tags(plant: Plant, sides: list[pd.DataFrame], model: PlantModel | None, quality: Quality) -> list[str]:
+    left_out = quality.left_out
     for side, when in zip(sides, ("under test", "of the reference"), strict=False):
         present = side.reindex(columns=list(plant.sensors)).notna().mean()
         for tag in present.index[~(present >= LEAST_PRESENT)]:

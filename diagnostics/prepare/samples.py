@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from diagnostics.arrays import Array, Mask
 from diagnostics.places import Places
 from plants.plant import Plant
+from sensors.arrays import Array, Mask
 from sensors.cleaning import Cleaned
 
 BLOCK = pd.Timedelta(hours=1)
