@@ -1,10 +1,11 @@
 """Training all of a plant's node networks at once, against one by one at equal error, in CPU seconds of one thread.
 
-    python benchmarks/networks_speed.py [--plant wwer1000]
+    python benchmarks/networks_speed.py [--plant wwer1000] [--data EXPORT --healthy-until DATE]
 
 Each node has four networks, one for each fold. The peer trains the same networks in plain torch, with the same batches,
 schedule and early stopping, and takes the fewest steps that bring it within 2 % of our error on the unseen folds.
 There are two tasks: the readings themselves, and what a diagnosis learns, the little that physics and trend leave.
+The simulator's record leaves only noise, so give a record of your own as well.
 """
 
 import argparse
@@ -25,9 +26,9 @@ from twin import Twin
 LADDER, EQUAL = (16, 32, 64, 120, 176, 240, 360, 480), 1.02
 
 
-def tasks_of(twin):
-    places, record, given = Places(twin.plant), twin.read(twin.simulate().export), []
-    prepared = prepare(places, record, parse_periods("2024-04-01", (), "UTC"), None, twin.model, Quality())
+def tasks_of(twin, data, healthy_until):
+    places, record, given = Places(twin.plant), twin.read(data or twin.simulate().export), []
+    prepared = prepare(places, record, parse_periods(healthy_until, (), "UTC"), None, twin.model, Quality())
     samples, healthy = prepared.samples, prepared.healthy
     Baseline(places, samples, healthy, twin.model.refined(samples.frame[healthy]), lambda t, _: given.append(t), 0)
     task, readings = given[0], samples.outputs[healthy]
@@ -84,8 +85,11 @@ def timed(train, task, *arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--plant", default="wwer1000")
+    parser.add_argument("--data")
+    parser.add_argument("--healthy-until", default="2024-04-01")
+    options = parser.parse_args()
     torch.set_num_threads(1)
-    for name, task in tasks_of(Twin(parser.parse_args().plant)).items():
+    for name, task in tasks_of(Twin(options.plant), options.data, options.healthy_until).items():
         all_at_once(task), one_by_one(task, CHECKS)  # the first calls import and allocate
         seconds, error = timed(all_at_once, task)
         print(f"{name}, {len(task.reads)} nodes: all at once {seconds:.2f} s, RMS error {error:.4f} of the spread")

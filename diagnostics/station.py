@@ -34,7 +34,9 @@ def _columns(record: Record, unit: Plant) -> Record:
 
 
 def _together(plant: Plant, units: list[Plant], results: list[Diagnosis], notes: list[str]) -> Diagnosis:
-    findings = sorted((f for result in results for f in result.findings), key=lambda f: -(f.lost_mw or 0))
+    # Strengths do not compare between units, so each keeps its own order, and the costliest unit comes first.
+    by_cost = sorted(results, key=lambda result: -sum(finding.lost_mw or 0 for finding in result.findings))
+    findings = [finding for result in by_cost for finding in result.findings]
     unjudged = [result for result in results if result.verdict == "cannot_judge"]
     unseen = [tag for unit, result in zip(units, results, strict=True) if result in unjudged for tag in unit.sensors]
     count = counted(len(findings), "finding") if findings else "Nothing showed"

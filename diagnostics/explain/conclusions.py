@@ -50,7 +50,7 @@ def finding_of(inquiry: Inquiry, event: Event, rankings: dict[str, list[Share]],
         parameter=candidate.fault.parameter if candidate.fault else None,
         improvement=is_improvement(candidate, fit.size),
         lost_mw=lost,
-        cost_per_day=round(lost * 24 * price, 2) if lost and price else None,
+        cost_per_day=round(lost * 24 * price, 2) if lost and price is not None else None,
         onset=_onset(inquiry, event),
         trend=_trend(inquiry, event),
         path=path,
@@ -129,16 +129,12 @@ def _leaks_behind(inquiry: Inquiry, event: Event) -> list[tuple[Fit, float]]:
     return list(zip(leaks, odds[1:] / odds.sum(), strict=True))
 
 
-def _present_size(fits: list[Fit]) -> float:
-    return sum(fit.size for fit in fits if fit.course.end == np.inf) or fits[0].size
-
-
 def _size(inquiry: Inquiry, event: Event) -> dict[str, Any]:
     fit = event.lead.best
     fault = fit.candidate.fault
     if not fault:
         return {}
-    size = _present_size(event.same_fault())
+    size = event.size
     sizes = np.array([size, *(size + fit.quantile(share) - fit.size for share in (0.05, 0.95))])
     if fault.parameter == "bias":
         unit = unit_of(inquiry.places.plant.sensors[fault.at])
@@ -179,7 +175,7 @@ def _measured_loss(inquiry: Inquiry, event: Event) -> float | None:
 
 def _onset(inquiry: Inquiry, event: Event) -> datetime | None:
     if inquiry.deviations.timeline:
-        return inquiry.moment(min(fit.course.onset for fit in event.same_fault()))
+        return inquiry.moment(event.onset)
     # Against a likeness the fault may be older than the record, unless its size shows a clear rise.
     size, days = _size_over_time(inquiry, event)
     rise = np.cumsum(size.mean() - size).argmax()

@@ -1,5 +1,7 @@
 """A finding in the words that a senior engineer would use to a colleague."""
 
+from itertools import pairwise
+
 from diagnostics.connect.connections import Connection
 from diagnostics.explain.evidence import telling_tags
 from diagnostics.explain.wording import degradation_title, in_short, words_for
@@ -16,6 +18,7 @@ from sensors.units import unit_of
 
 READINGS_NAMED = 4
 OPEN, RULED_OUT = 0.01, 0.002  # probabilities
+GAP = 2.0  # days
 SAME_REGION = 2  # nodes
 AGAINST = {"healthy period": "the healthy period", "sisters": "its sisters", "twin unit": "the twin unit"}
 TRENDS = {"growing": " and still growing", "fading": " and now fading"}
@@ -24,7 +27,12 @@ TRENDS = {"growing": " and still growing", "fading": " and now fading"}
 def explain(inquiry: Inquiry, event: Event, finding: Finding, rivals: dict[Identity, float]) -> str:
     fit = event.lead.best
     meaning = words_for(inquiry.places, fit.candidate, fit.size).meaning
-    what = [_headline(inquiry.places.plant, finding), meaning, *_companions(inquiry.places.plant, event)]
+    what = [
+        _headline(inquiry.places.plant, finding),
+        _unseen_onset(inquiry, event),
+        meaning,
+        *_companions(inquiry.places.plant, event),
+    ]
     why = [_readings(inquiry, event), _origin(inquiry, event), *_doubts(inquiry.places, event, rivals)]
     return "\n\n".join(" ".join(filter(None, sentences)) for sentences in (what, why))
 
@@ -66,6 +74,16 @@ def _headline(plant: Plant, finding: Finding) -> str:
         verb = "costing" if finding.lost_mw > 0 else "gaining"
         parts.append(f"{verb} {roughly(abs(finding.lost_mw))} MW at rated load{money}")
     return ", ".join(parts) + "."
+
+
+def _unseen_onset(inquiry: Inquiry, event: Event) -> str:
+    """Where the onset lies in or beside days that were not judged, its date is no more than a guess among them."""
+    days = inquiry.samples.days
+    for before, after in pairwise(days) if inquiry.deviations.timeline else ():
+        if after - before > GAP and before - GAP / 2 < event.onset < after + GAP / 2:
+            span = f"from {inquiry.date(before)} to {inquiry.date(after)}"
+            return f"It may have begun at any time {span}, since nothing in between could be judged."
+    return ""
 
 
 def _companions(plant: Plant, event: Event) -> list[str]:

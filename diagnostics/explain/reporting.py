@@ -74,5 +74,5 @@ def findings_of(
 def _comes_of(places: Places, event: Event, edge: Connection) -> bool:
     lead = event.candidate
     if lead.kind == "degradation":
-        return lead.at == edge.target and abs(event.course.onset - edge.onset) < LASTS
+        return lead.at == edge.target and abs(event.onset - edge.onset) < LASTS
     return lead.at in edge.target_tags or (lead.kind == "change" and places.distance(lead.at, edge.target) < NEAR / 2)

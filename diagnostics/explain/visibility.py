@@ -98,16 +98,19 @@ def _confusable(white: Array, one_sided: Array) -> Array:
 def _advice(
     inquiry: Inquiry, model: PlantModel, likely: list[Candidate], white: Array, pairs: list[tuple[int, int]]
 ) -> str | None:
-    """Try a pressure and a temperature sensor on every open line, each as steady as those that the plant has."""
+    """Try a pressure and a temperature sensor on every open line that lacks one, as steady as the plant's others."""
     plant, tags = model.plant, inquiry.deviations.tags
     scale = natural_scale(plant, inquiry.samples.outputs[tags]).mean(axis=0)
     steadiness = inquiry.variation.own_spread / scale
+    measured = set(inquiry.places.players(plant.sensors))
     tried = {
         f"{line_id}:{measures}": Sensor(at=line_id, measures=measures, unit=unit)
         for line_id, line in plant.lines.items()
         for measures, unit in TRIED_SENSORS.items()
-        if line.normally == "open"
+        if line.normally == "open" and not measured & {(place, measures) for place in (line_id, line.source)}
     }
+    if not tried:
+        return None
     fuller = build_model(replace(plant, tags=replace(plant.tags, sensors=plant.sensors | tried)))
     rated, involved = pd.DataFrame([fuller.rated]), sorted({i for pair in pairs for i in pair})
     added = [tag for tag in fuller.outputs if tag in tried]
@@ -124,9 +127,10 @@ def _advice(
     if not max(parted, default=0):
         return None
     best = tried[added[int(np.argmax(parted))]]
+    which = f"{max(parted)} of the {len(pairs)} pairs" if len(pairs) > 1 else "the pair"
     return (
         f"One more {best.measures} sensor, on {plant.label(best.at or '')}, would help most: it would tell apart "
-        f"{max(parted)} of the {len(pairs)} pairs of faults that look alike."
+        f"{which} of faults that look alike."
     )
 
 

@@ -49,11 +49,20 @@ class Event:
     def course(self) -> Course:
         return self.lead.best.course
 
+    @property
+    def size(self) -> float:
+        """At present, or else as it was."""
+        return sum(fit.size for fit in self.same_fault() if fit.course.end == np.inf) or self.lead.best.size
+
+    @property
+    def onset(self) -> float:
+        return min(fit.course.onset for fit in self.same_fault() if fit.size * self.size >= 0)
+
     def span(self, deviations: Deviations) -> tuple[float, float] | None:
         """The days on which it began and ended, which is infinite if it is still there. None against a likeness."""
         if not deviations.timeline:
             return None
-        onset, ends = min(fit.course.onset for fit in self.same_fault()), deviations.timeline.moments[:, -1]
+        onset, ends = self.onset, deviations.timeline.moments[:, -1]
         lengths = deviations.variation.lengths(self.shift)
         latest = lengths[ends >= np.quantile(ends[ends >= min(onset, ends.max())], 0.8)]
         is_there = latest.max() >= 0.4 * lengths.max() or np.median(latest) >= PLAIN
@@ -119,7 +128,8 @@ def _began_together(inquiry: Inquiry, first: Course, second: Course) -> bool:
 def _stands_out(inquiry: Inquiry, event: Event) -> bool:
     lead = event.candidate
     least = {"sensor": LEAST_MISREADING, "change": LEAST_CHANGE}.get(lead.kind, LEAST_SIZE)
-    large = max(abs(fit.size) for fit in event.same_fault()) >= least * abs(lead.typical)
+    spells = (fit.size for fit in event.same_fault() if fit.course.end < np.inf)
+    large = max(map(abs, [event.size, *spells])) >= least * abs(lead.typical)
     same = [cause for cause in event.causes if cause.candidate.identity == lead.identity]
     log_odds = sum(np.logaddexp.reduce([fit.log_odds for fit in cause.fits]) for cause in same)
     clearness = inquiry.variation.clearness(event.shift)

@@ -41,10 +41,15 @@ def _named(inquiry: Inquiry, event: Event) -> Event:
         return Event(unnamed(0), elsewhere=event.elsewhere)
     if not _fits_well(inquiry, event):
         return Event(unnamed(np.inf if first.kind == "sensor" else REACH), elsewhere=event.elsewhere)
-    lead = next((cause for cause in event.others if _brought_on(inquiry, cause, event)), event.lead)
+    lead = next((cause for cause in event.others if _brought_on(inquiry, cause, event)), None) or _main_part(event)
     rest = [cause for cause in event.causes if cause is not lead]
     related = [cause.candidate for cause in rest if shared_cause(places, cause.candidate, lead.candidate)]
     return Event(lead, rest, event.elsewhere, related)
+
+
+def _main_part(event: Event) -> Cause:
+    """A fault may be fitted as several parts. One that goes against their sum only trims the others' course."""
+    return next(c for c in event.causes if c.best in event.same_fault() and c.best.size * event.size >= 0)
 
 
 def _may_be_the_plant(inquiry: Inquiry, event: Event) -> bool:

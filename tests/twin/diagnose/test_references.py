@@ -26,7 +26,7 @@ def test_a_drawing_alone_locates_and_dates_a_change(diagnose, record):
     (finding,) = diagnosis.findings
     assert (diagnosis.reference, found(diagnosis), finding.size) == ("healthy period", CONDENSER, None)
     assert abs(finding.onset - pd.Timestamp("2024-01-31", tz="UTC")) < pd.Timedelta(days=1)
-    assert "COND3_T is 2 K higher" in finding.explanation
+    assert "COND3_T is 2.0 K higher" in finding.explanation
     assert "drain3" in finding.next_check
     assert diagnosis.to_frame()[["kind", "at"]].to_numpy().tolist() == [["change", "condenser3"]]
 
@@ -94,3 +94,11 @@ def test_an_upset_that_has_passed_is_a_note_and_no_finding(diagnose, record):
     (note,) = diagnosis.notes
     assert "no longer" in note
     assert "Condenser 3" in note
+
+
+def test_an_onset_inside_a_gap_is_not_dated_to_the_day(diagnose, record):
+    export = record(days=50, warmer=lambda true: 1.5)
+    (whole,) = diagnose(export).findings
+    (gapped,) = diagnose(export.drop(export.loc["2024-01-29":"2024-02-03"].index)).findings
+    assert "any time" not in whole.explanation
+    assert "any time from 28 January 2024 to 4 February 2024" in gapped.explanation
