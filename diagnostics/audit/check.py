@@ -59,8 +59,8 @@ def _section(heading: str, doubts: list[str]) -> str:
 
 
 def check(plant: Plant, record: Record | None = None) -> Check:
-    sections = {"node": plant.nodes, "line": plant.lines, "sensor": plant.sensors}
-    sizes = listed([counted(len(entries), noun) for noun, entries in sections.items()])
+    counts = {"node": len(plant.nodes), "line": len(plant.lines), "sensor": len(plant.sensors)}
+    sizes = listed([counted(count, noun) for noun, count in counts.items()])
     contents = f"{sizes}, {'with' if plant.has_design else 'without'} design values"
     result = Check(plant=plant.name, contents=contents, warnings=drawing_doubts(plant))
     if plant.has_design or record is not None:
