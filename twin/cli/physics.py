@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from sensors.errors import InputError
-from twin.cli.common import JsonOption, PlantArgument, SeedOption, out, print_json
+from twin.cli.common import JsonOption, PlantArgument, SeedOption, out, print_json, show
 from twin.cli.read import write_csv
 
 app = typer.Typer()
@@ -41,10 +41,7 @@ def balance(
     from twin.api import Twin
 
     result = Twin(plant).balance(split_settings(readings or []), split_settings((leaks or []) + (faults or [])))
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        out.print(str(result), soft_wrap=True)
+    show(result, as_json)
 
 
 @app.command()
@@ -64,10 +61,10 @@ def matrix(
     if file:
         with atomic_output(file, [plant]) as temporary:
             result.to_frame().rename(index=spreadsheet_text, columns=spreadsheet_text).to_csv(temporary)
-    if as_json:
-        print_json(result.to_dict())
+    if file and not as_json:
+        out.print(*(f"Warning: {text}" for text in result.warnings), f"Wrote {file}.", sep="\n", soft_wrap=True)
     else:
-        out.print(f"Wrote {file}." if file else str(result), soft_wrap=True)
+        show(result, as_json)
 
 
 @app.command()

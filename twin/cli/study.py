@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from twin.cli.common import JsonOption, PlantArgument, SeedOption, err, out, print_json, progress_bar
+from twin.cli.common import JsonOption, PlantArgument, SeedOption, err, progress_bar, show
 
 app = typer.Typer()
 
@@ -43,10 +43,7 @@ def study(
         result = twin.study(
             **choices, noise=amplitudes, repeats=repeats, patterns=patterns, seed=seed, progress=progress
         )
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        out.print(str(result), soft_wrap=True)
+    show(result, as_json)
     if plots:
         from diagnostics.study.plots import study_page
 
