@@ -41,7 +41,7 @@ class Answer(BaseModel):
     paths: list[list[str]] = []  # a connection's whole paths
     notes: list[str] = []
 
-    def to_json(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)
 
     def to_frame(self) -> pd.DataFrame:

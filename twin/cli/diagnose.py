@@ -121,7 +121,7 @@ def ask(
             progress=progress,
         )
     if as_json:
-        print_json(answer.to_json())
+        print_json(answer.to_dict())
     else:
         out.print(str(answer), soft_wrap=True)
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from sensors.errors import InputError
-from twin.cli.common import JsonOption, PlantArgument, out, print_json
+from twin.cli.common import JsonOption, PlantArgument, out, print_json, show
 
 app = typer.Typer()
 
@@ -20,11 +20,7 @@ def check(
     """List the mistakes in a plant file and, given data, audit its sensors."""
     from twin.api import Twin
 
-    result = Twin(plant).check(data or None)
-    if as_json:
-        print_json(result.model_dump(mode="json"))
-    else:
-        out.print(str(result), soft_wrap=True)
+    show(Twin(plant).check(data or None), as_json)
 
 
 @app.command()

@@ -25,7 +25,7 @@ def test_condenser_3():
     others = {node for member in ("LP1", "LP2") for node in STATION.sisters["low_pressure"][member]}
     assert not any(others.intersection(line.path) for line in result.lines)
     assert len(result.lines) == 16
-    dumped = json.loads(json.dumps(result.to_json()))
+    dumped = json.loads(json.dumps(result.to_dict()))
     assert dumped["node"] == "condenser3"
     assert dumped["lines"][4] == {
         "line": "lp3_4_in",
