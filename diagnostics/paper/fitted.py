@@ -4,22 +4,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-import safetensors.torch
 from pydantic import BaseModel, ConfigDict, PositiveFloat, ValidationError
 from safetensors import SafetensorError, safe_open
 
 from diagnostics.learning.shapley import Values
-from diagnostics.paper.networks import Network, build, train
 from diagnostics.paper.parts import Part
 from diagnostics.paper.preparation import SPLITS, Prepared, splits
 from diagnostics.paper.settings import NetworkSettings, Preparation
 from diagnostics.paper.tables import Table, tag_unit
 from plants.plant import Plant
 from sensors.errors import InputError
+
+if TYPE_CHECKING:  # torch is slow to load, and most steps of the paper need no network
+    from diagnostics.paper.networks import Network
 
 FORMAT, VERSION = "plant-twin part model", "1"
 FEWEST_ROWS = 200
@@ -61,7 +62,7 @@ class Card(BaseModel):
 class PartModel(Table):
     plant: Plant
     card: Card
-    network: Network
+    network: "Network"
 
     def __repr__(self) -> str:
         return f"PartModel({self.name} of {self.part.name})"
@@ -117,6 +118,8 @@ class PartModel(Table):
         return pd.DataFrame({"output": self.part.outputs, **errors, "unit": [unit.change_symbol for unit in units]})
 
     def to_bytes(self) -> bytes:
+        import safetensors.torch
+
         labels = {"format": FORMAT, "version": VERSION, "plant": self.plant.name, "fingerprint": self.plant.fingerprint}
         weights = {name: tensor.clone() for name, tensor in self.network.state_dict().items()}
         return safetensors.torch.save(weights, {**labels, "card": self.card.model_dump_json()})
@@ -130,6 +133,8 @@ def fit_part(
     progress: Callable[[float], None] = lambda done: None,
 ) -> PartModel:
     """Train on the first 70 % of the rows, stop early on the next 20 %, and keep the last 10 % for a test."""
+    from diagnostics.paper.networks import train
+
     rows = prepared.complete(part.tags, FEWEST_ROWS)
     split = splits(len(rows))
     columns = [
@@ -147,6 +152,8 @@ def fit_part(
 
 
 def load_model(path: str | Path, plant: Plant) -> PartModel:
+    from diagnostics.paper.networks import build
+
     try:
         with safe_open(Path(path).expanduser(), "pt") as file:
             labels = file.metadata() or {}

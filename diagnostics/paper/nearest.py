@@ -9,7 +9,6 @@ from scipy.spatial import KDTree
 
 from diagnostics.learning.shapley import Values
 from diagnostics.paper.bends import Curve
-from diagnostics.paper.networks import train
 from diagnostics.paper.preparation import LEAST_COVERAGE, Prepared
 from diagnostics.paper.settings import TimeDelaySettings
 from diagnostics.paper.tables import Table, tag_unit
@@ -57,6 +56,8 @@ class Nearest(Table):
 
 def find_nearest(diagrams: pd.DataFrame, units: list[Prepared], seed: int = 0) -> list[Nearest]:
     """One network, from a diagram's values to its number, applied to each unit's record."""
+    from diagnostics.paper.networks import train
+
     plant, load = units[0].plant, units[0].load
     tags = [
         tag

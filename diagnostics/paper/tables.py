@@ -30,7 +30,8 @@ class Table(ABC):
         return {"summary": self.summary, **self.details(), "rows": rows}
 
     def __str__(self) -> str:
-        return f"{self.summary}\n\n{self.to_frame().to_string(index=False, na_rep='-', float_format='{:.4g}'.format)}"
+        table = self.to_frame().fillna(float("nan"))  # or None would print as a word
+        return f"{self.summary}\n\n{table.to_string(index=False, na_rep='-', float_format='{:.4g}'.format)}"
 
 
 def tag_unit(plant: Plant, tag: str) -> Unit:
