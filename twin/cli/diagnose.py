@@ -15,6 +15,7 @@ from twin.cli.common import (
     out,
     print_json,
     progress_bar,
+    show,
 )
 from twin.networks import Network
 
@@ -120,10 +121,7 @@ def ask(
             seed=seed,
             progress=progress,
         )
-    if as_json:
-        print_json(answer.to_dict())
-    else:
-        out.print(str(answer), soft_wrap=True)
+    show(answer, as_json)
 
 
 def _show(diagnosis: "Diagnosis", report: Path | None, as_json: bool) -> None:

@@ -132,10 +132,8 @@ class Piping:
         taps: Taps = {}
         for other_id, pipe in self.pipes.items():
             other = self.plant.lines[other_id]
-            if (other.end, self.services[other_id]) == (
-                line.end,
-                service,
-            ) and other.normally == line.normally == "open":
+            is_like = self.services[other_id] == service and other.normally == line.normally == "open"
+            if is_like and other.end == line.end:
                 taps |= {pipe.cells[i]: (pipe, i) for i in range(pipe.last_branch + 1, len(pipe.cells) - 2)}
         return taps
 
