@@ -4,6 +4,8 @@ A candidate of size s moves the deviations by s * course * signature * (pattern 
 its signature is itself uncertain. The u are integrated out exactly, and s over a grid.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.linalg import solve_triangular
 
@@ -36,6 +38,12 @@ class Beside:
             self.whitener = solve_triangular(np.linalg.cholesky(gram + identity), identity, lower=True)
             self.match = self.whitener @ match
 
+    def evidence(self) -> float:
+        """The log odds that the data give the accepted causes together, whatever their order."""
+        return (
+            TEMPER * float(self.match @ self.match / 2 + np.log(np.diag(self.whitener)).sum()) if self.accepted else 0.0
+        )
+
     def shifts(self) -> list[Array]:
         """What each accepted cause most likely does to the deviations."""
         parts = zip(self.effects, self.loadings, self._coefficients(), strict=True)
@@ -54,7 +62,7 @@ class Beside:
             shared = self.whitener @ self._overlap(effect, loading, begun)
             gram, match = gram - shared.T @ shared, match - shared.T @ self.match
         sign = np.where(SIZES > 0, candidate.harmful, 1 - candidate.harmful) + 1e-290
-        joint = _evidence(gram, match, WIDER_DOUBT if candidate.fault else {1.0: 1.0}) + np.log(SIZE_PRIOR * sign)
+        joint = _by_size(gram, match, WIDER_DOUBT if candidate.fault else {1.0: 1.0}) + np.log(SIZE_PRIOR * sign)
         joint[np.abs(SIZES * candidate.typical) > candidate.largest] = -np.inf
         weights = np.exp(joint - joint.max())
         return Fit(candidate, course, joint.max() + np.log(weights.sum()), log_prior, weights / weights.sum())
@@ -71,7 +79,17 @@ class Beside:
         return np.vstack([own.T @ (over_tags * (weighted[cells].T @ effect)) for weighted, own in blocks]) @ loading
 
 
-def _evidence(gram: Array, match: Array, doubts: dict[float, float]) -> Array:
+def joint_evidence(deviations: Deviations, fits: list[Fit]) -> float:
+    """Each named cause is doubted at the size that it has among the others, so that none can pass for any shape."""
+    sizes = Beside(deviations, fits).sizes()
+    resized = [
+        replace(fit, stretch=fit.stretch * size / fit.size) if fit.candidate.fault else fit
+        for fit, size in zip(fits, sizes, strict=True)
+    ]
+    return Beside(deviations, resized).evidence()
+
+
+def _by_size(gram: Array, match: Array, doubts: dict[float, float]) -> Array:
     """The log likelihood ratio at each of SIZES. The first row of `gram` and `match` is the pattern's."""
     strength, turn = np.linalg.eigh(gram[1:, 1:])
     seen, foreseen = match[1:] @ turn, gram[0, 1:] @ turn

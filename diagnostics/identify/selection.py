@@ -5,8 +5,9 @@ all of its rivals.
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 from scipy.special import logsumexp
@@ -15,10 +16,11 @@ from diagnostics.compare.courses import Course
 from diagnostics.compare.deviations import Deviations
 from diagnostics.identify.candidates import Candidate
 from diagnostics.identify.fits import Cause, Fit, by_place, likeliest_first, saturated
-from diagnostics.identify.likelihood import TEMPER, Beside
+from diagnostics.identify.likelihood import TEMPER, Beside, joint_evidence
 from sensors.arrays import Array
 
 RIVALS = 16  # weighed in full, of those that a quick match ranks highest
+STRONG = 10.0  # log odds
 COURSES = 3
 COMPANIONS = 8
 SHARED_CAUSE = 0.3  # prior that a fault which may bring on a second one did so
@@ -42,9 +44,8 @@ class Scales:
     def select(self, most: int) -> list[Cause]:
         chosen = self._search(most, unnamed=True)
         # An unnamed change is pliable enough to pass for several faults that began together, so try without it too.
-        if any(c.is_physical for c in self.candidates) and any(
-            not f.candidate.fault and f.log_odds > 10 for f in chosen
-        ):
+        has_change = any(not fit.candidate.fault and fit.log_odds > STRONG for fit in chosen)
+        if has_change and any(candidate.is_physical for candidate in self.candidates):
             chosen = max(chosen, self._search(most, unnamed=False), key=self._joint_odds)
         rivals: dict[Fit, list[Fit]] = {}
         for fit in list(chosen):
@@ -126,12 +127,20 @@ class Scales:
             if not _earns_its_place(fits):
                 break
             chosen = self._reconsidered(chosen, fits[0], unnamed)
+        return self._simplified(chosen, unnamed)
+
+    def _simplified(self, chosen: list[Fit], unnamed: bool) -> list[Fit]:
+        """Two wrong causes can together pass for the right one, and then neither gives way to it by itself."""
+        for pair in combinations([fit for fit in chosen if fit.log_odds > STRONG], 2):
+            rest = [fit for fit in chosen if fit not in pair]
+            for single in self.weigh(rest, unnamed=unnamed)[:1]:
+                is_new = all(single.candidate.identity != fit.candidate.identity for fit in pair)
+                if is_new and self._joint_odds([single], rest) > self._joint_odds(pair, rest):
+                    return self._simplified(self._reconsidered(rest, single, unnamed), unnamed)
         return chosen
 
-    def _joint_odds(self, fits: list[Fit]) -> float:
-        evidence = sum(
-            Beside(self.deviations, fits[:i]).fit(f.candidate, f.course, 0).evidence for i, f in enumerate(fits)
-        )
+    def _joint_odds(self, fits: Sequence[Fit], beside: Sequence[Fit] = ()) -> float:
+        evidence = joint_evidence(self.deviations, [*beside, *fits]) - joint_evidence(self.deviations, [*beside])
         return saturated(evidence) + sum(fit.log_prior for fit in fits)
 
     def _reconsidered(self, chosen: list[Fit], newcomer: Fit, unnamed: bool) -> list[Fit]:
