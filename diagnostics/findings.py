@@ -89,6 +89,7 @@ class Finding(Cause):
     flow_interval_kg_s: tuple[float, float] | None = None
     lost_mw: float | None = None
     cost_per_day: float | None = None
+    heat_rate_change_percent: float | None = None
     onset: datetime | None = None
     trend: Literal["growing", "steady", "fading"] | None = None
     path: list[str] = []  # nodes and lines in turn

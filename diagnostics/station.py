@@ -23,8 +23,6 @@ def diagnose(plant: Plant, record: Record, settings: Settings, progress: Progres
             progress(f"{step}, unit {number + 1} of {len(units)}", (number + done) / len(units))
 
         own = replace(settings, twin_unit=settings.twin_unit and _columns(settings.twin_unit, unit))
-        named = max(unit.nodes, key=lambda node: plant.nodes[node].type == "generator")
-        unit = replace(unit, name=f"the unit of {plant.label(named)}")
         results.append(diagnose_unit(unit, _columns(record, unit), own, report))
     return _together(plant, units, results, list(record.notes))
 

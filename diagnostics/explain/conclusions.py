@@ -51,6 +51,7 @@ def finding_of(inquiry: Inquiry, event: Event, rankings: dict[str, list[Share]],
         improvement=is_improvement(candidate, fit.size),
         lost_mw=lost,
         cost_per_day=round(lost * 24 * price, 2) if lost and price is not None else None,
+        heat_rate_change_percent=_heat_rate_change(inquiry, event),
         onset=_onset(inquiry, event),
         trend=_trend(inquiry, event),
         path=path,
@@ -161,6 +162,12 @@ def _lost_mw(inquiry: Inquiry, event: Event) -> float | None:
     # Where the power is set from outside, or a worn engine is fired harder to hold its speed, the cost is in fuel.
     is_cost = abs(lost) > 1e-6 and (lost > 0 or is_improvement(lead, event.lead.best.size))
     return float(f"{lost:.3g}") if is_cost else None
+
+
+def _heat_rate_change(inquiry: Inquiry, event: Event) -> float | None:
+    model = inquiry.baseline.model
+    change = model.heat_rate_change(event.faults()) if model and event.candidate.is_physical else np.nan
+    return float(f"{100 * change:.3g}") if abs(change) > 1e-6 else None
 
 
 def _measured_loss(inquiry: Inquiry, event: Event) -> float | None:

@@ -135,6 +135,9 @@ def test_a_gas_turbine_goes_through_the_same_call(diagnose, simulate):
     (finding,) = diagnose(simulate("compressor.efficiency=-3%", twin=engine).export, engine).findings
     assert (finding.identity, finding.parameter) == (("degradation", "compressor"), "efficiency")
     assert holds(finding, -3)
+    planted = engine.balance(faults={"compressor.efficiency": "-3%"})
+    assert finding.heat_rate_change_percent == pytest.approx(planted.heat_rate_change_percent, rel=0.2)
+    assert "raising the heat rate by" in finding.explanation
 
 
 def test_ask_calls_the_leaking_line_unexpected(reheat, leaking):
