@@ -8,7 +8,7 @@ demo: $(VENV)/.has-demo
 	$(BIN)/twin demo
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: $(VENV)/.has-dev
 	$(BIN)/ruff check .

@@ -40,6 +40,7 @@ def db(request, tmp_path):
 
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("CI") == "true" and reporter.stats.get("skipped"):
+    is_worker = hasattr(session.config, "workerinput")  # xdist's main process has every worker's results
+    if os.environ.get("CI") == "true" and not is_worker and reporter.stats.get("skipped"):
         reporter.write_line("\nIn CI, a skipped test is a failure.", red=True)
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

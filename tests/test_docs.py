@@ -1,8 +1,8 @@
 """The manual's commands and links, against the real program and the real files."""
 
-import json
 import re
 import shlex
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -11,7 +11,9 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from diagnostics.findings import Diagnosis, Finding
+from twin import Store, Twin
 from twin.cli import app
+from twin.store import Provenance
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -22,10 +24,13 @@ def tokens(page):
     return MarkdownIt("js-default").parse(page.read_text(encoding="utf-8"))
 
 
-def commands(page):
-    """The arguments of each `twin` line in the page's sh blocks."""
-    script = "".join(token.content for token in tokens(page) if token.type == "fence" and token.info == "sh")
-    lines = (shlex.split(line, comments=True) for line in script.replace("\\\n", " ").splitlines())
+def blocks(page, *languages):
+    return [token for token in tokens(page) if token.type == "fence" and token.info in languages]
+
+
+def commands(block):
+    """The arguments of each `twin` line."""
+    lines = (shlex.split(line, comments=True) for line in block.content.replace("\\\n", " ").splitlines())
     return [words[1:] for words in lines if words[:1] == ["twin"]]
 
 
@@ -55,29 +60,67 @@ def parse(arguments):
     raise LookupError(f"No such command: {shlex.join(arguments)}")
 
 
-@pytest.mark.parametrize("arguments", [each for page in PAGES for each in commands(page)], ids=" ".join)
-def test_a_documented_command_parses(arguments):
-    assert parse(arguments).args == []
-
-
 @pytest.mark.parametrize(
     ("line", "cause"),
     [("findings lost", "No such command"), ("demo --sead 1", "No such option"), ("demo --seed one", "valid int")],
 )
-def test_a_wrong_command_would_not(line, cause):
+def test_a_wrong_command_would_not_parse(line, cause):
     with pytest.raises(Exception, match=cause):
         parse(line.split())
 
 
-def test_your_own_plant_leads_to_the_planted_leak(tmp_path, monkeypatch):
+@pytest.fixture(scope="module")
+def export():
+    return Twin("reheat").simulate(days=165, step_minutes=60).export
+
+
+def lay_out_files(page, export):
+    """What the page takes its reader to have."""
+    text = Twin("reheat").plant.text
+    if page.name in ("README.md", "report.md"):
+        export.to_csv("export.csv")
+    if page.name in ("exports.md", "report.md"):
+        Path("plant.yaml").write_text(text, encoding="utf-8")
+    if page.name == "exports.md":
+        export.loc["2024-01"].to_csv("january.csv")
+        export.loc["2024-02"].tz_localize(None).to_excel("february.xlsx")
+    if page.name == "findings.md":
+        onset = datetime(2024, 6, 1, tzinfo=UTC)
+        found = [Finding(kind="change", at=node, probability=0.9, onset=onset) for node in ("hp", "ip", "condenser")]
+        Store().save(Diagnosis(plant="Unit", verdict="findings", judged_share=1, findings=found), Provenance(text, ""))
+    if page.name == "fleet.md":
+        Path("exports").mkdir()
+        Path("north.yaml").write_text(text, encoding="utf-8")
+        Path("fleet.yaml").write_text(blocks(page, "yaml")[0].content, encoding="utf-8")
+        export["2024-05-15":"2024-06-07"].to_csv("exports/north1_may.csv")
+        for name, days in ("may", slice("2024-05-01", "2024-05-14")), ("june", slice("2024-05-15", "2024-05-16")):
+            export[days].tz_localize(None).to_excel(f"exports/north2_{name}.xlsx")
+
+
+def follow(page):
+    """Run the page's commands and Python in turn. One that would wait for a browser or a cluster is only parsed."""
+    names = {}
+    for block in blocks(page, "sh", "python"):
+        if block.info == "python":
+            exec(block.content, names)
+            continue
+        for arguments in commands(block):
+            assert parse(arguments).args == []
+            if arguments[0] != "serve" and "--scheduler" not in arguments:
+                result = CliRunner().invoke(app, arguments, catch_exceptions=False)
+                assert result.exit_code == 0, result.output
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name)
+def test_a_reader_can_follow_the_page(page, export, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for arguments in [*commands(ROOT / "docs/your-plant.md"), ["findings", "list", "--json"]]:
-        result = CliRunner().invoke(app, arguments, catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-    [leak] = json.loads(result.stdout)["findings"]
-    assert (leak["kind"], leak["from"], leak["to"]) == ("leak", "lp_extraction", "condenser")
-    assert leak["flow_kg_s"] == pytest.approx(1, rel=0.25)
-    assert "lp_extraction_drain" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    lay_out_files(page, export)
+    follow(page)
+    if page.name == "your-plant.md":
+        [leak] = Store().findings()
+        assert (leak.kind, leak.source, leak.to, leak.status) == ("leak", "lp_extraction", "condenser", "confirmed")
+        assert leak.flow_kg_s == pytest.approx(1, rel=0.25)
+        assert "lp_extraction_drain" in Path("report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -41,9 +41,9 @@ def running(store, access=None):
 
 
 @pytest.fixture
-def store(tmp_path, plant, diagnosis, awkward):
+def store(db, plant, diagnosis, awkward):
     """Findings 1 and 2 are of the reheat unit, and 3 and 4 of the one with awkward names."""
-    store = Store(tmp_path / "twin.db")
+    store = Store(db)
     for unit, found in (plant, diagnosis), awkward:
         assert store.save(found, Provenance(unit.text, "data")).saved
     return store
