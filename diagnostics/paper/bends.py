@@ -44,7 +44,7 @@ class Bend:
     load: float | None  # of the knee, with its 90 % interval
     load_from: float | None
     load_to: float | None
-    sharp: bool | None  # of a change of slope: whether the knee fits clearly better than a smooth curve
+    sharp: bool | None  # of a quantity that bends: whether a knee fits clearly better than a smooth curve
     slope_below: float  # the mean on each side of the best knee, found or not, per unit of load
     slope_above: float
     departure: float  # from the course below that knee, at the highest load
@@ -66,7 +66,8 @@ class Bends(Table):
     def _sentence(self, bend: Bend) -> str:
         course = f"It goes from {bend.at_lowest:.3g} at the lowest load to {bend.at_highest:.3g} {bend.unit}"
         if not bend.found:
-            return f"{bend.quantity}: no {self.meaning} stands out. {course}."
+            seen = f"no {self.meaning} stands out" if bend.sharp is None else "it bends, but at no clear load"
+            return f"{bend.quantity}: {seen}. {course}."
         interval = f"{bend.load_from:.4g} to {bend.load_to:.4g}"
         doubt = ", though a smooth curve fits about as well" if bend.sharp is False else ""
         knee = f"{self.meaning} at {bend.load:.4g} {self.load_unit} (90 %: {interval}){doubt}"
@@ -114,7 +115,7 @@ def find_bend(quantity: str, unit: str, curve: Curve, other: Curve | None = None
         load=float(at[0]) if found else None,
         load_from=float(low) if found else None,
         load_to=float(high) if found else None,
-        sharp=bool(np.mean(errors < smooth_errors) >= 0.9) if found and not other else None,
+        sharp=found and bool(np.mean(errors < smooth_errors) >= 0.9) if is_bent and is_large and not other else None,
         slope_below=float(slopes[0] / np.ptp(loads)),
         slope_above=float(slopes[0] / np.ptp(loads) + departures[0] / (loads[-1] - at[0])),
         departure=float(departures[0]),

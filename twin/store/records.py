@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 COLUMNS = (
     *("id", "plant", "status", "course", "kind", "title", "from", "to", "at", "probability", "size", "size_unit"),
-    *("flow_kg_s", "lost_mw", "cost_per_day", "onset", "trend", "first_seen", "last_seen"),
+    *("flow_kg_s", "lost_mw", "heat_rate_change_percent", "cost_per_day", "onset", "trend", "first_seen", "last_seen"),
     *("reviewed_by", "reviewed_at", "note", "explanation", "next_check"),
 )
 

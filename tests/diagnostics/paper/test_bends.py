@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from diagnostics.paper.bends import Curve, find_bend
+from diagnostics.paper.bends import Bends, Curve, find_bend
 from sensors.errors import InputError
 
 TIMES = pd.date_range("2024-01-01", periods=6000, freq="15min", tz="UTC")
@@ -34,6 +34,13 @@ def test_a_planted_change_of_slope_is_found_where_it_is(knee):
 def test_a_smooth_curve_has_no_sharp_one(shape):
     bends = [find_bend("p", "kPa", curve(shape, seed)) for seed in range(4)]
     assert not any(bend.found if shape is straight else bend.sharp for bend in bends)
+
+
+def test_a_plain_curve_is_said_to_bend_and_a_straight_line_is_not():
+    bends = [find_bend("p", "kPa", curve(shape)) for shape in (lambda load: (load / 400) ** 2, straight)]
+    bent, unbent = Bends(bends, "MW", "change of slope").summary.splitlines()
+    assert "it bends, but at no clear load" in bent
+    assert "no change of slope" in unbent
 
 
 def test_units_with_their_own_loads_and_bias_part_at_the_planted_load():

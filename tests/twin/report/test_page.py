@@ -123,3 +123,17 @@ def test_a_chart_of_a_flat_reading_has_a_few_dates_at_any_span(step):
 
 def test_a_trace_with_no_readings_has_no_chart():
     assert trace_chart(trace([None, None]), [], None, UTC) is None
+
+
+def test_a_fault_that_costs_fuel_and_no_power_shows_its_heat_rate(plant, diagnosis):
+    burner = Finding(kind="degradation", at="boiler", probability=0.9, lost_mw=0, heat_rate_change_percent=1.23)
+    assert "+1.2 % heat rate" in text_of(render_report(plant, diagnosis.model_copy(update={"findings": [burner]})))
+
+
+def test_a_cause_that_fits_badly_does_not_shrink_the_observed_signature(plant, diagnosis):
+    wild = diagnosis.model_copy(deep=True)
+    wild.findings[0].evidence.pattern.causes["Leak"][0] = -700
+    page = render_report(plant, wild)
+    assert max(map(float, re.findall(r'y="2" width="([\d.]+)%"', page))) > 30
+    assert "off the scale" in page
+    assert "off the scale" not in render_report(plant, diagnosis)
