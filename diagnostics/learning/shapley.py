@@ -18,7 +18,7 @@ Orders = NDArray[np.intp]  # [pairs, players]: how many players join before each
 SetFunction = Callable[[Coalitions], Values]  # [coalitions, players] -> [coalitions, ...]
 Model = Callable[[Values], Values]  # [rows, columns] -> [rows, ...]
 
-BATCH_CELLS = 1 << 17  # of one call, so that a small network's layers stay in the processor's cache
+BATCH_CELLS = 1 << 18  # of one call, so that a small network's layers stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,10 @@ def attribute(
     parts = []
     for batch in _batches(len(rows), 2 * pairs * control[0].size):
         own, others = rows[batch, None, None, None], background[met[batch, None, None]]
-        worths = np.concatenate([mixed(mask, own[some], others[some]) for some in _batches(len(own), mask.size)])
+        # Filled in place: results kept from each call would fragment the heap, which slows the model.
+        worths = np.empty((len(own), *mask.shape[:-1], *control.shape[2:]))
+        for some in _batches(len(own), mask.size):
+            worths[some] = mixed(mask, own[some], others[some])
         estimates = _gains(orders, np.moveaxis(worths, 0, 3)) - np.moveaxis(control[met[batch]], 0, 2)
         parts.append(_mean_and_error(estimates, weights))
     values, errors = np.concatenate(parts, axis=2)
