@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from plants.plant import Plant
-    from sensors.arrays import Array
     from sensors.record import Record
 
 app = typer.Typer()
@@ -81,22 +80,17 @@ def _stamps(values: pd.DataFrame) -> list[str]:
 
 
 def write_csv(values: pd.DataFrame, file: BinaryIO) -> None:
-    from concurrent.futures import ThreadPoolExecutor
-
     import numpy as np
     import pandas as pd
     import pyarrow as pa
     import pyarrow.csv
 
-    def spelt(x: Array) -> pa.Array:
-        scale = 10.0 ** (11 - np.floor(np.log10(np.clip(np.abs(x), 1e-9, 1e11))))  # 754.35, not 754.3499999999999
-        return pa.array(np.round(x * scale) / scale, from_pandas=True).cast(pa.string())
-
     header = pd.DataFrame(columns=["time", *map(spreadsheet_text, values.columns)])
     file.write(header.to_csv(index=False, lineterminator="\n").encode())
     options = pa.csv.WriteOptions(include_header=False, quoting_style="none")
-    with ThreadPoolExecutor(2) as threads:  # spelling the numbers takes most of the command's time
-        for start in range(0, len(values), 50_000):
-            part = values.iloc[start : start + 50_000]
-            columns = threads.map(spelt, part.to_numpy().T)
-            pa.csv.write_csv(pa.table([_stamps(part), *columns], names=list(header.columns)), file, options)
+    for start in range(0, len(values), 50_000):
+        part = values.iloc[start : start + 50_000]
+        x = part.to_numpy().T
+        scale = 10.0 ** (11 - np.floor(np.log10(np.clip(np.abs(x), 1e-9, 1e11))))  # 754.35, not 754.3499999999999
+        columns = [pa.array(column, from_pandas=True) for column in np.round(x * scale) / scale]
+        pa.csv.write_csv(pa.table([_stamps(part), *columns], names=list(header.columns)), file, options)
