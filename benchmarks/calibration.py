@@ -1,6 +1,6 @@
 """`diagnose` on simulated records of both built-in steam plants: is it right, and as sure as it says it is?
 
-    python benchmarks/calibration.py --results calibration.jsonl --jobs 2 [--network none] [--drawing-only]
+    python benchmarks/calibration.py --results calibration.jsonl --jobs 2 [--network none] [--drawing-only] [--sisters]
     python benchmarks/calibration.py --case 17
 
 The records are those of planted.py. Each plant differs from its model in every constant and law, by one to two times
@@ -17,7 +17,7 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 from journal import Journal, add_options
-from planted import PLANTS, identity, simulate_case, twin_of
+from planted import PLANTS, identity, plant_and_kind, simulate_case, twin_of
 
 from plants import graph
 from twin import Twin
@@ -63,11 +63,12 @@ def drawing_of(name):
     return Twin(replace(plant, nodes=nodes, lines=lines))
 
 
-def diagnose_case(number, network, drawing_only):
+def diagnose_case(number, network, drawing_only, sisters):
     case = simulate_case(number)
     twin, start = (drawing_of if drawing_only else twin_of)(case.plant), time.process_time()
+    until = None if sisters else case.healthy_until
     try:
-        diagnosis = twin.diagnose(case.simulation.export, healthy_until=case.healthy_until, network=network, db=None)
+        diagnosis = twin.diagnose(case.simulation.export, healthy_until=until, network=network, db=None)
     except Exception:  # one failure is a wrong answer, and no reason to lose the run
         said = {"verdict": "failed", "findings": [], "detection_limits": [], "text": traceback.format_exc()}
     else:
@@ -253,10 +254,16 @@ def main():
     parser.add_argument("--case", type=int, nargs="+", help="run only these, afresh, and print their diagnoses")
     parser.add_argument("--network", default="mlp", help="as in `twin diagnose`; none switches the networks off")
     parser.add_argument("--drawing-only", action="store_true", help="diagnose without the design values")
+    parser.add_argument("--sisters", action="store_true", help="with no healthy period, on the plant that has sisters")
+    parser.add_argument("--kind", help="only the records of this kind, such as healthy")
     add_options(parser)
     options = parser.parse_args()
-    setting = {"network": options.network, "drawing_only": options.drawing_only}
-    journal, numbers = Journal(options.results, setting), range(options.first, options.first + options.count)
+    setting = {"network": options.network, "drawing_only": options.drawing_only, "sisters": options.sisters}
+    journal, numbers = Journal(options.results, setting), []
+    for number in range(options.first, options.first + options.count):
+        plant, kind = plant_and_kind(number)
+        if options.kind in (None, kind) and (twin_of(plant).plant.sisters or not options.sisters):
+            numbers.append(number)
     due = [] if options.summary else options.case or journal.missing(numbers)
     for case in journal.run(partial(diagnose_case, **setting), due, options.jobs):
         print(one_line(case, options.drawing_only), flush=True)

@@ -49,8 +49,12 @@ def identity(cause):
     return (cause["kind"], cause["from"], cause["to"]) if cause.get("from") else (cause["kind"], cause["at"])
 
 
+def plant_and_kind(number):
+    return PLANTS[number % len(PLANTS)], KINDS[number // len(PLANTS) % len(KINDS)]
+
+
 def simulate_case(number):
-    plant, kind = PLANTS[number % len(PLANTS)], KINDS[number // len(PLANTS) % len(KINDS)]
+    plant, kind = plant_and_kind(number)
     twin, random = twin_of(plant), np.random.default_rng([number, 4])
     places, healthy_days = Places(twin.plant), int(random.integers(55, 70))
     start = pd.Timestamp("2024-01-01") + pd.Timedelta(days=int(random.integers(365)))

@@ -9,7 +9,7 @@ import pandas as pd
 from diagnostics.connect.connections import Connection
 from diagnostics.explain import evidence
 from diagnostics.explain.explanations import explain, explain_connection
-from diagnostics.explain.wording import is_improvement, words_for
+from diagnostics.explain.wording import words_for
 from diagnostics.findings import Cause, Evidence, Finding, Share
 from diagnostics.identify.events import Event
 from diagnostics.identify.fits import Fit
@@ -30,7 +30,7 @@ def finding_of(inquiry: Inquiry, event: Event, rankings: dict[str, list[Share]],
     (_, probability), *rivals = event.lead.chances().values()
     fit, tags = event.lead.best, [tag for tag, _ in evidence.telling_tags(inquiry, event)]
     candidate, lost = fit.candidate, _lost_mw(inquiry, event)
-    if candidate.kind == "degradation" and not is_improvement(candidate, fit.size):
+    if candidate.kind == "degradation" and not candidate.improves(fit.size):
         rivals += _leaks_behind(inquiry, event)
     causes: dict[tuple[str, ...], Cause] = {}
     rivals = sorted((rival for rival in rivals if rival[1] >= LEAST_ALTERNATIVE), key=lambda rival: -rival[1])
@@ -48,7 +48,7 @@ def finding_of(inquiry: Inquiry, event: Event, rankings: dict[str, list[Share]],
         **dict(lead),
         **_size(inquiry, event),
         parameter=candidate.fault.parameter if candidate.fault else None,
-        improvement=is_improvement(candidate, fit.size),
+        improvement=candidate.improves(fit.size),
         lost_mw=lost,
         cost_per_day=round(lost * 24 * price, 2) if lost and price is not None else None,
         heat_rate_change_percent=_heat_rate_change(inquiry, event),
@@ -112,7 +112,7 @@ def lost_power(model: PlantModel, faults: dict[Fault, float]) -> float:
 def _cause(inquiry: Inquiry, fit: Fit, probability: float) -> Cause:
     candidate, title = fit.candidate, words_for(inquiry.places, fit.candidate, fit.size).title
     shared: dict[str, Any] = {"title": title, "probability": round(min(probability, MOST_SURE), 3)}
-    if is_improvement(candidate, fit.size) or candidate.kind == "intermittent":
+    if candidate.improves(fit.size) or candidate.kind == "intermittent":
         return Cause(kind="change", at=candidate.at, **shared)
     if candidate.kind == "leak":
         return Cause(kind="leak", source=candidate.at, to=candidate.to, **shared)
@@ -160,7 +160,7 @@ def _lost_mw(inquiry: Inquiry, event: Event) -> float | None:
         return _measured_loss(inquiry, event)
     lost = lost_power(model, event.faults())
     # Where the power is set from outside, or a worn engine is fired harder to hold its speed, the cost is in fuel.
-    is_cost = abs(lost) > 1e-6 and (lost > 0 or is_improvement(lead, event.lead.best.size))
+    is_cost = abs(lost) > 1e-6 and (lost > 0 or lead.improves(event.lead.best.size))
     return float(f"{lost:.3g}") if is_cost else None
 
 

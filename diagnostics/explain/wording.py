@@ -70,7 +70,7 @@ _OTHER = Words("{} has changed in {}", "", "Confirm the readings around it, then
 def words_for(places: Places, candidate: Candidate, size: float) -> Words:
     plant = places.plant
     name = plant.label(candidate.at)
-    if is_improvement(candidate, size):
+    if candidate.improves(size):
         what = f"The leakage from {name} to {plant.label(candidate.to)} has fallen" if candidate.to else None
         return Words(
             what or f"{name} has improved in {candidate.fault.parameter.replace('_', ' ') if candidate.fault else ''}",
@@ -113,10 +113,6 @@ def in_short(plant: Plant, identity: Identity) -> str:
         "degradation": f"degradation of {name}",
         "change": f"another change at {name}",
     }[kind]
-
-
-def is_improvement(candidate: Candidate, size: float) -> bool:
-    return candidate.harmful > 0.5 and size * candidate.typical < 0
 
 
 def _degradation(plant: Plant, node: str, parameter: str, size: float) -> Words:

@@ -50,6 +50,9 @@ class Candidate:
     def is_physical(self) -> bool:
         return self.kind not in ("sensor", "change")
 
+    def improves(self, size: float) -> bool:
+        return self.harmful > 0.5 and size * self.typical < 0
+
     def faults_at(self, size: float) -> dict[Fault, float]:
         return {self.fault: size} | {fault: size * ratio for fault, ratio in self.also.items()} if self.fault else {}
 

@@ -16,12 +16,13 @@ from sensors.arrays import Array
 
 CLEAR = 2.5  # standard deviations of one cell: less than this is within the plant's own variation
 SURE = 4.6  # log odds, or 99 %, that something happened, whatever it was
+SURE_OF_A_LIKENESS = 20.0  # as-built differences are assumed, not learned, and a few are far larger than the rest
 PLAIN, DOUBT = 6.0, 10.0  # for each standard deviation short of PLAIN, the log odds must be DOUBT higher
+DOUBT_IF_UNNAMED = 30.0  # any wander passes for a change with no name, which an improvement is too
 LEAST_SIZE = 0.2  # of a typical fault: less is ordinary ageing
 LEAST_MISREADING = 0.3  # less is within an instrument's accuracy
 LEAST_CHANGE = 0.1  # the same for a change with no name, whose size is only a rough measure
 REMAINDER = 0.2  # a cause this much smaller than one that began with it is the error of that one's signature
-CROWD = 3  # so many sensors around one node do not fail on the same day
 
 
 @dataclass(eq=False)
@@ -32,6 +33,7 @@ class Event:
     others: list[Cause] = field(default_factory=list)
     elsewhere: Array | float = 0.0  # [cell, tag]: what the other events account for
     related: list[Candidate] = field(default_factory=list)  # those of the others that the lead may have brought on
+    is_crowd: bool = False  # several sensors around one node, which do not fail on the same day
 
     @property
     def causes(self) -> list[Cause]:
@@ -100,10 +102,13 @@ def _belongs(inquiry: Inquiry, cause: Cause, event: Event) -> bool:
     new, lead = cause.candidate, event.candidate
     if any(new.identity == member.candidate.identity for member in event.causes):
         return True
-    if cause.probabilities.sum() < 0.5 or is_exact(inquiry.places, lead):
+    if cause.probabilities.sum() < 0.5:
         return False
     beside, unnamed = distance_between(inquiry.places, new, lead) <= 1, "change" in (new.kind, lead.kind)
-    if not _began_together(inquiry, cause.best.course, event.course):
+    together = _began_together(inquiry, cause.best.course, event.course)
+    if is_exact(inquiry.places, lead):
+        return together and beside and unnamed  # then the sensor may be no more at fault than its neighbours
+    if not together:
         return beside and unnamed and new.kind != "sensor"  # a change with no name may spread over time
     if shared_cause(inquiry.places, new, lead):
         return True
@@ -133,7 +138,9 @@ def _stands_out(inquiry: Inquiry, event: Event) -> bool:
     same = [cause for cause in event.causes if cause.candidate.identity == lead.identity]
     log_odds = sum(np.logaddexp.reduce([fit.log_odds for fit in cause.fits]) for cause in same)
     clearness = inquiry.variation.clearness(event.shift)
-    return large and clearness >= CLEAR and log_odds >= SURE + DOUBT * max(0, PLAIN - clearness)
+    sure = SURE if inquiry.deviations.timeline else SURE_OF_A_LIKENESS
+    doubt = (DOUBT if lead.fault and not lead.improves(event.size) else DOUBT_IF_UNNAMED) * max(0, PLAIN - clearness)
+    return large and clearness >= CLEAR and log_odds >= sure + doubt
 
 
 def _with_crowds_merged(inquiry: Inquiry, events: list[Event]) -> list[Event]:
@@ -145,8 +152,8 @@ def _with_crowds_merged(inquiry: Inquiry, events: list[Event]) -> list[Event]:
             and distance_between(inquiry.places, event.candidate, other.candidate) == 0
             and _began_together(inquiry, event.course, other.course)
         ]
-        if len(crowd) >= CROWD:
+        if len(crowd) > 1:
             first, *rest = (cause for other in crowd for cause in other.causes)
-            merged = [Event(first, rest) if e is crowd[0] else e for e in events if e not in crowd[1:]]
+            merged = [Event(first, rest, is_crowd=True) if e is crowd[0] else e for e in events if e not in crowd[1:]]
             return _with_crowds_merged(inquiry, merged)
     return events

@@ -17,6 +17,7 @@ from sensors.arrays import Array
 
 TEMPER = 0.8  # no covariance is exact, so the evidence is taken at less than face value
 WIDER_DOUBT = {1.0: 0.85, 3.0: 0.15}  # now and then a signature is further off than usual: factor, prior
+OVERSHOOT, UNSEEN = 1.7, 15.0  # a signature may be this many times what it explains, and these log odds more
 FREEDOM = 2.0  # how far an accepted cause may adjust its size, in multiples of it
 _LOG_DENSITY = -3 * np.log1p((np.log(np.abs(SIZES)) / 0.9) ** 2 / 5)  # Student's t, 5 degrees of freedom
 SIZE_PRIOR = 2 * np.exp(_LOG_DENSITY) / np.exp(_LOG_DENSITY).sum()
@@ -62,7 +63,12 @@ class Beside:
             shared = self.whitener @ self._overlap(effect, loading, begun)
             gram, match = gram - shared.T @ shared, match - shared.T @ self.match
         sign = np.where(SIZES > 0, candidate.harmful, 1 - candidate.harmful) + 1e-290
-        joint = _by_size(gram, match, WIDER_DOUBT if candidate.fault else {1.0: 1.0}) + np.log(SIZE_PRIOR * sign)
+        evidence = _by_size(gram, match, WIDER_DOUBT if candidate.fault else {1.0: 1.0})
+        if candidate.fault:
+            # Doubt grows with size, so a huge fault that its own doubt all but cancels would fit anything.
+            claimed = TEMPER * SIZES**2 * gram[0, 0] / 2
+            evidence -= np.maximum(claimed / OVERSHOOT**2 - np.maximum(evidence, 0) - UNSEEN, 0)
+        joint = evidence + np.log(SIZE_PRIOR * sign)
         joint[np.abs(SIZES * candidate.typical) > candidate.largest] = -np.inf
         weights = np.exp(joint - joint.max())
         return Fit(candidate, course, joint.max() + np.log(weights.sum()), log_prior, weights / weights.sum())

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from diagnostics.identify.candidates import Identity
-from diagnostics.identify.events import CLEAR, CROWD, Event, gather
+from diagnostics.identify.events import CLEAR, Event, gather
 from diagnostics.identify.fits import Cause
 from diagnostics.identify.inquiry import Inquiry
 from diagnostics.identify.relations import distance_between, is_exact, shared_cause
@@ -13,7 +13,6 @@ from diagnostics.identify.relations import distance_between, is_exact, shared_ca
 # A named cause may leave this much per tag, and this share of the whole. One that few would expect must fit better.
 CHANCE, LEFT_OVER, LEFT_OVER_IF_RARE = 1.5, 0.25, 0.1
 SURE_LEAK = 0.8  # probability
-REACH = 2  # nodes from a fault that does not fit, within which the change is placed
 
 
 def named_events(inquiry: Inquiry) -> list[Event]:
@@ -37,14 +36,19 @@ def _named(inquiry: Inquiry, event: Event) -> Event:
         change = unnamed(np.inf)
         meter = replace(event.lead.best, evidence=change.best.evidence, log_prior=change.best.log_prior)
         return Event(replace(change, fits=[change.best, meter, *change.fits[1:]]), elsewhere=event.elsewhere)
-    if first.kind == "sensor" and len({c.candidate.at for c in event.causes if c.candidate.kind == "sensor"}) >= CROWD:
-        return Event(unnamed(0), elsewhere=event.elsewhere)
-    if not _fits_well(inquiry, event):
-        return Event(unnamed(np.inf if first.kind == "sensor" else REACH), elsewhere=event.elsewhere)
+    if event.is_crowd or not _fits_well(inquiry, event):
+        return Event(unnamed(_reach(inquiry, event)), elsewhere=event.elsewhere)
     lead = next((cause for cause in event.others if _brought_on(inquiry, cause, event)), None) or _main_part(event)
     rest = [cause for cause in event.causes if cause is not lead]
     related = [cause.candidate for cause in rest if shared_cause(places, cause.candidate, lead.candidate)]
     return Event(lead, rest, event.elsewhere, related)
+
+
+def _reach(inquiry: Inquiry, event: Event) -> float:
+    """How many nodes from a fault that does not fit the change may lie. A boundary sensor acts everywhere."""
+    if event.is_crowd or is_exact(inquiry.places, event.candidate):
+        return 0
+    return np.inf if event.candidate.kind == "sensor" else 2
 
 
 def _main_part(event: Event) -> Cause:
@@ -68,7 +72,7 @@ def _may_be_the_plant(inquiry: Inquiry, event: Event) -> bool:
 def _fits_well(inquiry: Inquiry, event: Event) -> bool:
     """Whether the named causes, by their signatures as they stand, account for most of what happened."""
     lead = event.candidate
-    if not lead.fault or is_exact(inquiry.places, lead):
+    if not lead.fault or all(is_exact(inquiry.places, cause.candidate) for cause in event.causes):
         return True
     # Against a likeness the plant's own variation is assumed, so only what the causes found is held against them.
     happened = inquiry.deviations.values - event.elsewhere if inquiry.deviations.timeline else event.shift
