@@ -171,7 +171,7 @@ class Rows:
         yield f"{through_cli('demo', {})} (target 45 s)"
 
     def tests(self):
-        cost = measure(sys.executable, "-m", "pytest", "-q", folder=HERE.parent)
+        cost = measure("make", "--silent", "test", folder=HERE.parent)
         yield f"{cost} (target 300 s): {cost.output.splitlines()[-1]}"
 
     def diagnosis(self, size):
