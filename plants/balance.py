@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from plants.fault_words import describe, parse_fault, size_unit
-from plants.model import POWER, Array, Fault, PlantModel, of_machine
+from plants.model import POWER, Fault, PlantModel, of_machine
 from plants.plant import Plant
 from plants.usual import STANDARD_AIR, noise_of, rated_reading
+from sensors.arrays import Array
 from sensors.errors import InputError
 from sensors.names import suggestion
 from sensors.units import parse_value, unit_of

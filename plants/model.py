@@ -7,13 +7,13 @@ from typing import Literal, Self, TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from plants.plant import Plant
+from sensors.arrays import Array
 from sensors.errors import InputError
 from sensors.units import unit_of
 
-Array = NDArray[np.float64]
 Size = TypeVar("Size")
 POWER = "@power"  # the true output in W, known even where no sensor reads it
 

@@ -7,15 +7,12 @@ from typing import Self
 import networkx as nx
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from plants.graph import nodes_at
 from plants.model import Fault, Faults, PlantModel
 from plants.plant import Plant
-from sensors.arrays import Array
+from sensors.arrays import Array, Rows
 from sensors.errors import InputError
-
-Columns = NDArray[np.intp]
 
 
 def separate_units(plant: Plant, with_sisters: bool = False) -> list[Plant]:
@@ -104,7 +101,7 @@ class Site(PlantModel):
     def sensitivity(self, node: str) -> dict[str, float]:
         return self._owner(node).sensitivity(node)
 
-    def _layout(self) -> Iterator[tuple[PlantModel, Columns, Columns]]:
+    def _layout(self) -> Iterator[tuple[PlantModel, Rows, Rows]]:
         """Each unit, with its columns among the inputs, and among the outputs and POWER."""
         for unit in self.units:
             inputs, outputs = np.isin(self.inputs, unit.inputs), np.isin(self.outputs, unit.outputs)

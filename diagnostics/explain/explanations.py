@@ -11,7 +11,6 @@ from diagnostics.identify.events import Event
 from diagnostics.identify.inquiry import Inquiry
 from diagnostics.identify.relations import distance_between
 from diagnostics.phrases import counted, day, listed, roughly
-from diagnostics.places import Places
 from plants import graph
 from plants.plant import Plant
 from sensors.units import unit_of
@@ -33,7 +32,7 @@ def explain(inquiry: Inquiry, event: Event, finding: Finding, rivals: dict[Ident
         meaning,
         *_companions(inquiry.places.plant, event),
     ]
-    why = [_readings(inquiry, event), _origin(inquiry, event), *_doubts(inquiry.places, event, rivals)]
+    why = [_readings(inquiry, event), _origin(inquiry, event), *_doubts(inquiry, event, rivals)]
     return "\n\n".join(" ".join(filter(None, sentences)) for sentences in (what, why))
 
 
@@ -133,11 +132,13 @@ def _origin(inquiry: Inquiry, event: Event) -> str:
             label(node) for node, far in places.distances(lead.at).items() if far == 1 and places.is_equipment(node)
         ]
         around = f", so the cause is there or next to it: {listed(beside, 'or')}" if 0 < len(beside) <= 6 else ""
-        why = (
-            "No leak, degradation or sensor fault that the physics knows fits this pattern."
-            if inquiry.baseline.model
-            else "With design values in the plant file, it could be named and sized."
-        )
+        if event.crowd:
+            tags = listed([cause.candidate.at for cause in event.crowd])
+            why = f"Faults in {tags} would fit as well, so ask first whether they were worked on together."
+        elif inquiry.baseline.model:
+            why = "No single leak, degradation or sensor fault that the physics knows fits this pattern."
+        else:
+            why = "With design values in the plant file, it could be named and sized."
         operated = [
             label(line_id)
             for line_id, line in plant.lines.items()
@@ -155,8 +156,8 @@ def _origin(inquiry: Inquiry, event: Event) -> str:
     )
 
 
-def _doubts(places: Places, event: Event, rivals: dict[Identity, float]) -> list[str]:
-    plant = places.plant
+def _doubts(inquiry: Inquiry, event: Event, rivals: dict[Identity, float]) -> list[str]:
+    places, plant = inquiry.places, inquiry.places.plant
     lead, own = event.candidate, event.lead.chances()
     named = {i: f"{in_short(plant, i)} ({100 * p:.0f} %)" for i, p in rivals.items() if p >= OPEN}
     # A leak into a poor condenser may be its cause. Any other rival would be there instead.
@@ -167,9 +168,17 @@ def _doubts(places: Places, event: Event, rivals: dict[Identity, float]) -> list
     ]
     instead = [text for text in named.values() if text not in behind]
     ruled_out: dict[str, str] = {}
+    # Each rival was weighed as the only cause, so a sensor that did move may still be part of a change with no name.
+    moved = [] if lead.fault else [tag for tag, _ in telling_tags(inquiry, event)]
     for identity, (fit, probability) in own.items():
         is_near = distance_between(places, fit.candidate, lead) <= SAME_REGION
-        if probability < RULED_OUT and fit.candidate.fault and is_near and identity not in rivals:
+        if (
+            probability < RULED_OUT
+            and fit.candidate.fault
+            and is_near
+            and identity not in rivals
+            and identity[1] not in moved
+        ):
             ruled_out.setdefault(identity[0], in_short(plant, identity))
     return [
         f"It could instead be {listed(instead, 'or')}." if instead else "",

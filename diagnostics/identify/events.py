@@ -33,7 +33,7 @@ class Event:
     others: list[Cause] = field(default_factory=list)
     elsewhere: Array | float = 0.0  # [cell, tag]: what the other events account for
     related: list[Candidate] = field(default_factory=list)  # those of the others that the lead may have brought on
-    is_crowd: bool = False  # several sensors around one node, which do not fail on the same day
+    crowd: list[Cause] = field(default_factory=list)  # sensors around one node that stepped on the same day
 
     @property
     def causes(self) -> list[Cause]:
@@ -134,13 +134,23 @@ def _stands_out(inquiry: Inquiry, event: Event) -> bool:
     lead = event.candidate
     least = {"sensor": LEAST_MISREADING, "change": LEAST_CHANGE}.get(lead.kind, LEAST_SIZE)
     spells = (fit.size for fit in event.same_fault() if fit.course.end < np.inf)
-    large = max(map(abs, [event.size, *spells])) >= least * abs(lead.typical)
+    return max(map(abs, [event.size, *spells])) >= least * abs(lead.typical) and is_sure(inquiry, event)
+
+
+def is_sure(inquiry: Inquiry, event: Event) -> bool:
+    lead = event.candidate
     same = [cause for cause in event.causes if cause.candidate.identity == lead.identity]
     log_odds = sum(np.logaddexp.reduce([fit.log_odds for fit in cause.fits]) for cause in same)
     clearness = inquiry.variation.clearness(event.shift)
     sure = SURE if inquiry.deviations.timeline else SURE_OF_A_LIKENESS
     doubt = (DOUBT if lead.fault and not lead.improves(event.size) else DOUBT_IF_UNNAMED) * max(0, PLAIN - clearness)
-    return large and clearness >= CLEAR and log_odds >= sure + doubt
+    return clearness >= CLEAR and log_odds >= sure + doubt
+
+
+def _is_crowd(inquiry: Inquiry, events: list[Event]) -> bool:
+    """Two sensors may be worked on in one visit. But with no physics, a boundary sensor and another fit any change."""
+    is_loose = not inquiry.baseline.model and any(not is_exact(inquiry.places, event.candidate) for event in events)
+    return len(events) >= (2 if is_loose else 3)
 
 
 def _with_crowds_merged(inquiry: Inquiry, events: list[Event]) -> list[Event]:
@@ -152,8 +162,12 @@ def _with_crowds_merged(inquiry: Inquiry, events: list[Event]) -> list[Event]:
             and distance_between(inquiry.places, event.candidate, other.candidate) == 0
             and _began_together(inquiry, event.course, other.course)
         ]
-        if len(crowd) > 1:
+        if _is_crowd(inquiry, crowd):
             first, *rest = (cause for other in crowd for cause in other.causes)
-            merged = [Event(first, rest, is_crowd=True) if e is crowd[0] else e for e in events if e not in crowd[1:]]
+            merged = [
+                Event(first, rest, crowd=[other.lead for other in crowd]) if e is crowd[0] else e
+                for e in events
+                if e not in crowd[1:]
+            ]
             return _with_crowds_merged(inquiry, merged)
     return events

@@ -14,7 +14,7 @@ from diagnostics.compare.variation import Variation
 from diagnostics.findings import Reference
 from diagnostics.identify.as_built import against_likeness
 from diagnostics.identify.candidates import Candidate, OperatingPoints, with_priors
-from diagnostics.identify.fits import Cause
+from diagnostics.identify.fits import Cause, Fit
 from diagnostics.identify.learned_signatures import change_candidates, sensor_candidates
 from diagnostics.identify.physical_signatures import at_size, physical_candidates, stretch_to_match, total
 from diagnostics.identify.relations import shared_cause
@@ -116,10 +116,11 @@ def _resized(points: OperatingPoints, scales: Scales, causes: list[Cause]) -> li
             shift = np.sum([fit.size * fit.candidate.signature * fit.candidate.pattern for fit in fits], axis=0)
             stretch = stretch_to_match(points, faults, shift, grown[:, None] * shift @ scales.variation.over_tags)
             stretches[fits[0].candidate.identity] = stretch
-    return [
-        replace(cause, fits=[replace(fit, stretch=stretches.get(fit.candidate.identity, 1.0)) for fit in cause.fits])
-        for cause in causes
-    ]
+
+    def stretched(fit: Fit) -> Fit:
+        return replace(fit, stretch=fit.stretch * stretches.get(fit.candidate.identity, 1.0))
+
+    return [replace(cause, fits=list(map(stretched, cause.fits))) for cause in causes]
 
 
 def _at_their_sizes(points: OperatingPoints, candidates: list[Candidate], causes: list[Cause]) -> list[Candidate]:

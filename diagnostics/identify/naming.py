@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from diagnostics.identify.candidates import Identity
-from diagnostics.identify.events import CLEAR, Event, gather
+from diagnostics.identify.events import CLEAR, Event, gather, is_sure
 from diagnostics.identify.fits import Cause
 from diagnostics.identify.inquiry import Inquiry
 from diagnostics.identify.relations import distance_between, is_exact, shared_cause
@@ -20,7 +20,8 @@ def named_events(inquiry: Inquiry) -> list[Event]:
     by_identity: dict[Identity, Event] = {}
     for event in gather(inquiry):
         named = _named(inquiry, event)
-        by_identity.setdefault(named.candidate.identity, named)
+        if named.candidate.fault or named.lead is event.lead or is_sure(inquiry, named):  # with no name it takes more
+            by_identity.setdefault(named.candidate.identity, named)
     return list(by_identity.values())
 
 
@@ -36,8 +37,8 @@ def _named(inquiry: Inquiry, event: Event) -> Event:
         change = unnamed(np.inf)
         meter = replace(event.lead.best, evidence=change.best.evidence, log_prior=change.best.log_prior)
         return Event(replace(change, fits=[change.best, meter, *change.fits[1:]]), elsewhere=event.elsewhere)
-    if event.is_crowd or not _fits_well(inquiry, event):
-        return Event(unnamed(_reach(inquiry, event)), elsewhere=event.elsewhere)
+    if event.crowd or not _fits_well(inquiry, event):
+        return Event(unnamed(_reach(inquiry, event)), elsewhere=event.elsewhere, crowd=event.crowd)
     lead = next((cause for cause in event.others if _brought_on(inquiry, cause, event)), None) or _main_part(event)
     rest = [cause for cause in event.causes if cause is not lead]
     related = [cause.candidate for cause in rest if shared_cause(places, cause.candidate, lead.candidate)]
@@ -46,7 +47,7 @@ def _named(inquiry: Inquiry, event: Event) -> Event:
 
 def _reach(inquiry: Inquiry, event: Event) -> float:
     """How many nodes from a fault that does not fit the change may lie. A boundary sensor acts everywhere."""
-    if event.is_crowd or is_exact(inquiry.places, event.candidate):
+    if event.crowd or is_exact(inquiry.places, event.candidate):
         return 0
     return np.inf if event.candidate.kind == "sensor" else 2
 

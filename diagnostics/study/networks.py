@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 from scipy.stats import qmc
 
 from diagnostics.study.patterns import NOISE, Boundary, FaultClass, Patterns, draw
-from plants.model import Array
+from sensors.arrays import Array
 
 Rows = NDArray[np.float32]
 Diagnoses = NDArray[np.intp]

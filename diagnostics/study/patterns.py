@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from plants.model import Array
+from sensors.arrays import Array
 from sensors.errors import InputError
 
 Boundary = Literal["none", "line", "spiral"]

@@ -11,7 +11,7 @@ from plotly.subplots import make_subplots
 
 from diagnostics.study.patterns import Boundary, FaultClass, draw
 from diagnostics.study.results import Score, Study
-from plants.model import Array
+from sensors.arrays import Array
 
 _SHOWN = 200  # patterns of each class
 _PENS: dict[Boundary, dict[str, object]] = {  # they often coincide, so each must show through the next

@@ -9,7 +9,7 @@ import pandas as pd
 
 from diagnostics.study.classification import Classification
 from diagnostics.study.patterns import Boundary
-from plants.model import Array
+from sensors.arrays import Array
 
 
 @dataclass(frozen=True)

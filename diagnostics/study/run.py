@@ -16,8 +16,8 @@ from diagnostics.study.networks import NETWORKS, Classifier, confusion
 from diagnostics.study.patterns import Boundary, draw
 from diagnostics.study.results import Score, Study
 from diagnostics.study.space import diagnostic_space
-from plants.model import Array
 from plants.plant import Plant
+from sensors.arrays import Array
 from sensors.errors import InputError
 from sensors.names import suggestion
 

@@ -11,9 +11,10 @@ import pandas as pd
 from plants.gas.components import Combustor, Key, Point
 from plants.gas.engine import Engine
 from plants.gas.properties import Values
-from plants.model import Array, Fault, Faults, PlantModel
+from plants.model import Fault, Faults, PlantModel
 from plants.plant import Plant
 from plants.schema import AMBIENT
+from sensors.arrays import Array
 from sensors.errors import InputError
 
 State = dict[Key, Values]

@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from plants.fault_words import describe
-from plants.model import POWER, Array, Fault, Faults, PlantModel
+from plants.model import POWER, Fault, Faults, PlantModel
 from plants.schema import AMBIENT
 from plants.simulation import instruments, interpolation, operation
 from plants.simulation.scenario import Planted, Scenario, parse_planted
 from plants.taps import is_gas_turbine
 from plants.usual import NOISE, STANDARD_AIR, load_setter, noise_of
+from sensors.arrays import Array
 from sensors.errors import InputError
 from sensors.times import parse_moment
 from sensors.units import unit_of

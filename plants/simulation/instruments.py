@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plants.model import Array
 from plants.simulation.operation import drift
+from sensors.arrays import Array
 
 BIAS, OWN_WANDER, SHARED_WANDER = 2.5, 0.5, 0.35  # standard deviations, in units of the noise
 WANDER_DAYS = 8.0

@@ -7,8 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
-from plants.model import Array, Faults, PlantModel
-from sensors.arrays import Rows
+from plants.model import Faults, PlantModel
+from sensors.arrays import Array, Rows
 
 MOST_ERROR = 0.5  # RMS in the worst tag, as a share of its noise
 CANDIDATES = 4000  # rows among which the points to solve are chosen

@@ -7,11 +7,12 @@ from itertools import accumulate
 import numpy as np
 import pandas as pd
 
-from plants.model import POWER, Array, PlantModel
+from plants.model import POWER, PlantModel
 from plants.plant import Plant
 from plants.schema import AMBIENT
 from plants.taps import lines_from, outlet_of
 from plants.usual import COOLING_WATER, load_setter, rated_reading
+from sensors.arrays import Array
 
 RAMP_PER_DAY = 7.2  # of rated load, which is 0.5 % a minute
 

@@ -76,7 +76,8 @@ def generator(sheet: Flowsheet, name: str | None) -> list[Term]:
 def heat_input(sheet: Flowsheet) -> list[Term] | None:
     """What the fired heaters add, and what it takes to raise a source's live steam from the feedwater."""
     design = sheet.design
-    fired = [-work(sheet, side) for side in design.of_kind("fired_heater")]
+    # One that takes heat out stands for a cooling tower or a consumer, and burns nothing.
+    fired = [-work(sheet, side) for side in design.of_kind("fired_heater") if _rated_work(design, side) < 0]
     if not design.undrawn_boiler:
         return fired if set(design.supplies) <= set(design.boilers) else None
     source, feedwater = design.undrawn_boiler

@@ -10,15 +10,13 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from plants.steam.properties import Values
-from sensors.arrays import Array
+from sensors.arrays import Array, Rows
 
 Law = Callable[..., Values]
-Places = NDArray[np.intp]
 STEP = 1e-30
 POINTS_AT_ONCE = 32  # whose slopes are taken together, few enough to stay in the cache
 
@@ -141,10 +139,10 @@ class Sums:
 class Jacobian:
     """The derivatives of some sums by the variables at the places `by`, which are all different."""
 
-    def __init__(self, sums: Sums, by: Sequence[int] | Places) -> None:
+    def __init__(self, sums: Sums, by: Sequence[int] | Rows) -> None:
         self.shape, column = (sums.shape[0], len(by)), np.full(sums.shape[1], -1)
         column[by] = np.arange(len(by))
-        self._steps: list[tuple[_Group, Places, Places]] = []
+        self._steps: list[tuple[_Group, Rows, Rows]] = []
         weights, cells = [], []
         for group in sums.groups:
             columns = column[group.places]
@@ -170,16 +168,16 @@ class _Group(NamedTuple):
     """The terms of one law."""
 
     law: Law
-    rows: Places
+    rows: Rows
     weights: Array
-    places: Places  # [argument, term]
+    places: Rows  # [argument, term]
 
     @classmethod
     def of(cls, law: Law, members: list[tuple[int, float, list[int]]]) -> Self:
         rows, weights, places = zip(*members, strict=True)
         return cls(law, np.array(rows), np.array(weights, float), np.array(places).T)
 
-    def slopes(self, state: Array, arguments: Places, terms: Places) -> Array:
+    def slopes(self, state: Array, arguments: Rows, terms: Rows) -> Array:
         """Of each of `terms` by its one of `arguments`, as [term, point]."""
         values = state[self.places[:, terms]].astype(complex)
         values.imag[arguments, np.arange(len(terms))] = STEP
@@ -187,7 +185,7 @@ class _Group(NamedTuple):
             return self.law(*values).imag / STEP
 
 
-def _adder(weights: list[Array], totals: Places, count: int) -> sparse.csr_array:
+def _adder(weights: list[Array], totals: Rows, count: int) -> sparse.csr_array:
     """The matrix that adds each weighted value into its own one of `count` totals."""
     return sparse.csr_array((np.hstack(weights), (totals, np.arange(len(totals)))), shape=(count, len(totals)))
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from plants.model import Array, Fault, Faults, PlantModel
+from plants.model import Fault, Faults, PlantModel
 from plants.plant import Plant
 from plants.steam import properties
 from plants.steam.boundary import Boundary, given
@@ -22,7 +22,7 @@ from plants.steam.objections import of_flows, of_temperatures
 from plants.steam.problem import Problem
 from plants.steam.readings import place_of, reading, state_at
 from plants.steam.refinement import Refinement
-from sensors.arrays import Rows
+from sensors.arrays import Array, Rows
 from sensors.errors import InputError
 
 KEPT_PROBLEMS = 16

@@ -23,7 +23,7 @@ Chunk = dict[int, pa.Array]  # some rows, by column number
 
 CHUNK_BYTES = 16_000_000
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
-DATED = re.compile(r"\W*\d+[-./]\d+[-./]\d")
+DATED = re.compile(r'["\s]*\d+[-./]\d+[-./]\d')
 # A table has too few letters to tell more code pages apart, so any other needs export.encoding.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
@@ -38,7 +38,7 @@ class TextTable:
         with as_text() as file:
             lines = list(islice(io.StringIO(file.read(2_000_000)), HEAD_ROWS))
         chosen = tags.export.separator
-        self.separator = SEPARATORS[chosen] if chosen else _separator(lines, Headings(tags))
+        self.separator = SEPARATORS[chosen] if chosen else _separator(lines, tags)
         self.head = list(self._split(lines))
         check_size(max(map(len, self.head), default=0), MOST_COLUMNS, "columns")
         self.rows = path.stat().st_size * len(lines) / max(len("".join(lines).encode(encoding, "replace")), 1)
@@ -124,14 +124,16 @@ def _encoding(start: bytes) -> str:
     return match.encoding
 
 
-def _separator(lines: list[str], headings: Headings) -> str:
-    """The one that parts a line into most known headings. Of equal lines the later counts, as a title comes first."""
-    undated = [line.replace('"', "") for line in lines if not DATED.match(line)]
+def _separator(lines: list[str], tags: TagList) -> str:
+    """The one that parts out most tags, or else most other headings. A later line counts, as a title comes first."""
+    undated = [line for line in lines if not DATED.match(line)]
+    headings = Headings(tags)
 
-    def known(cells: list[str]) -> int:
-        return sum(bool(headings.read(cell) or role_of(cell)) for cell in cells if any(map(str.isalpha, cell)))
+    def merit(separator: str) -> tuple[int, int, int]:
+        rows = [row for line in undated for row in csv.reader([line[:100_000]], delimiter=separator) if len(row) > 1]
+        texts = [[cell for cell in row if cell.strip() in tags.sensors or any(map(str.isalpha, cell))] for row in rows]
+        named = sum(bool(headings.read(cell)) for row in texts for cell in row)
+        roles = max((sum(bool(role_of(cell)) for cell in row) for row in texts), default=0)
+        return named, roles, max((i for i, line in enumerate(undated) if separator in line), default=-1)
 
-    def best_line(separator: str) -> tuple[int, int]:
-        return max(((known(x.split(separator)), i) for i, x in enumerate(undated) if separator in x), default=(0, -1))
-
-    return max("\t;|,", key=best_line)
+    return max("\t;|,", key=merit)

@@ -51,6 +51,7 @@ SAME = {
     "details": f"Tag,GROSS\nFrom,{A}\nInterval,600\n{PLAIN}",
     "details in two columns": f"Name,Value\nPlant,Mill\n{PLAIN}Exported 2024-09-18 06:02\n",
     "values before their times": f"GROSS,Time,MS_T,Time\n1047.5,{A},481.5,{B}\n48,{B},480,{A}\n",
+    "descriptions with commas": "time;GROSS;MS_T\nDate, time;Power, value;Steam, status\n" + BODY.replace(",", ";"),
     "sep line": f"sep=|\n{PLAIN.replace(',', '|')}",
     "old line ends": PLAIN.replace("\n", "\r"),
     "footer": f"{PLAIN}\nAverage,547.75,480.75\n2 rows exported on 2024-09-18\n",

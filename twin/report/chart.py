@@ -10,12 +10,11 @@ from datetime import datetime, tzinfo
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from diagnostics.findings import Span, Trace
 from diagnostics.phrases import fixed
+from sensors.arrays import Array
 
-Array = NDArray[np.float64]
 Ticks = list[tuple[float, str]]
 
 LEFT, RIGHT = 52, 412  # px

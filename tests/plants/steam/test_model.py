@@ -185,3 +185,10 @@ def test_refinement_on_next_to_nothing_keeps_the_design(rows):
     assert model.refined(healthy).predict(boundary).to_numpy() == pytest.approx(
         model.predict(boundary).to_numpy(), rel=1e-4
     )
+
+
+@pytest.mark.parametrize("name", ["reheat", "wwer1000", "supercritical"])
+def test_the_heat_input_gives_a_plausible_efficiency_even_with_a_cooling_tower(name):
+    model = model_of(name)
+    rated = model.true_inputs(pd.DataFrame(index=[0]), {})
+    assert 0.3 < model.solve(rated, {})[0, -1] / model.heat_input(rated, {})[0] < 0.5

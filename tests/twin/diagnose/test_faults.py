@@ -146,3 +146,10 @@ def test_ask_calls_the_leaking_line_unexpected(reheat, leaking):
     lines = {line.line: line for line in answer.lines}
     assert [name for name, line in lines.items() if line.verdict == "unexpected"] == ["cold_reheat_drain"]
     assert lines["cooling_in"].sensitivity < 0 < lines["turbine_bypass"].sensitivity
+
+
+def test_duplicate_sensors_that_move_apart_are_both_named(diagnose, reheat, simulate):
+    export = simulate().export
+    export.loc[ONSET:, ["COND_P_A", "COND_P_B"]] += [8.0, -8.0]
+    found = {finding.identity for finding in diagnose(export, reheat).findings}
+    assert found == {("sensor", "COND_P_A"), ("sensor", "COND_P_B")}
