@@ -16,6 +16,7 @@ from sensors.units import unit_of
 
 Size = TypeVar("Size")
 POWER = "@power"  # the true output in W, known even where no sensor reads it
+WATER_FLOW = "water_flow"  # the parameter of circulating water that nothing meters
 
 
 @dataclass(frozen=True)

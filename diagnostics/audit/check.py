@@ -12,6 +12,7 @@ from diagnostics.findings import Indicator, Result
 from diagnostics.phrases import counted, listed
 from plants.file.checks import drawing_doubts
 from plants.plant import Plant
+from plants.schema import AMBIENT
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,9 +78,23 @@ def _check_units(result: Check, plant: Plant, record: Record | None) -> None:
         result.rows, result.notes = 0, list(record.notes)
     for unit in separate_units(plant):
         model = build_model(unit) if unit.has_design else None
-        result.warnings += model.doubts() if model else []
+        result.warnings += [*model.doubts(), *_idle_boundaries(unit, model)] if model else []
         if record is not None:
             _audit(result, unit, record, model)
+
+
+def _idle_boundaries(unit: Plant, model: PlantModel) -> list[str]:
+    """A response that is marked as a boundary hides part of every change, and misleads the diagnosis."""
+    driving = {(unit.sensors[tag].at, unit.sensors[tag].measures) for tag in model.inputs}  # or a duplicate does
+    return [
+        f"{unit.where('sensors', tag)}: {tag} is marked `boundary`, but the physics is not driven by it. If it follows "
+        "from the other boundary sensors, remove the mark."
+        for tag, sensor in unit.sensors.items()
+        if sensor.boundary
+        and sensor.at != AMBIENT
+        and not sensor.derived_from
+        and (sensor.at, sensor.measures) not in driving
+    ]
 
 
 def _audit(result: Check, unit: Plant, record: Record, model: PlantModel | None) -> None:

@@ -15,7 +15,7 @@ from diagnostics.identify.events import Event
 from diagnostics.identify.fits import Fit
 from diagnostics.identify.inquiry import Inquiry
 from plants import graph
-from plants.model import POWER, Fault, PlantModel
+from plants.model import POWER, WATER_FLOW, Fault, PlantModel
 from sensors.arrays import Array
 from sensors.units import unit_of
 
@@ -112,7 +112,8 @@ def lost_power(model: PlantModel, faults: dict[Fault, float]) -> float:
 def _cause(inquiry: Inquiry, fit: Fit, probability: float) -> Cause:
     candidate, title = fit.candidate, words_for(inquiry.places, fit.candidate, fit.size).title
     shared: dict[str, Any] = {"title": title, "probability": round(min(probability, MOST_SURE), 3)}
-    if candidate.improves(fit.size) or candidate.kind == "intermittent":
+    is_operated = candidate.kind == "intermittent" or (candidate.fault and candidate.fault.parameter == WATER_FLOW)
+    if is_operated or candidate.improves(fit.size):
         return Cause(kind="change", at=candidate.at, **shared)
     if candidate.kind == "leak":
         return Cause(kind="leak", source=candidate.at, to=candidate.to, **shared)

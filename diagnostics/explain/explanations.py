@@ -72,7 +72,7 @@ def _headline(plant: Plant, finding: Finding) -> str:
         money = f", or {abs(finding.cost_per_day):,.0f} a day at your price" if finding.cost_per_day else ""
         verb = "costing" if finding.lost_mw > 0 else "gaining"
         parts.append(f"{verb} {roughly(abs(finding.lost_mw))} MW at rated load{money}")
-    elif change := finding.heat_rate_change_percent:
+    if change := finding.heat_rate_change_percent:
         parts.append(f"{'raising' if change > 0 else 'lowering'} the heat rate by {roughly(abs(change))} %")
     return ", ".join(parts) + "."
 

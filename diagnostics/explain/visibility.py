@@ -107,7 +107,8 @@ def _advice(
         f"{line_id}:{measures}": Sensor(at=line_id, measures=measures, unit=unit)
         for line_id, line in plant.lines.items()
         for measures, unit in TRIED_SENSORS.items()
-        if line.normally == "open" and not measured & {(place, measures) for place in (line_id, line.source)}
+        if line.normally == "open"
+        and not measured & {(place, measures) for place in (line_id, line.source, line.target)}
     }
     if not tried:
         return None
@@ -125,7 +126,7 @@ def _advice(
     signs, ends = np.array([c.harmful > 0.5 for c in likely]), tuple(np.transpose(pairs))
     parted = [int((~_confusable(np.c_[white, column], signs)[ends]).sum()) for column in extra.T]
     if not max(parted, default=0):
-        return None
+        return "No one added pressure or temperature sensor would tell them apart."
     best = tried[added[int(np.argmax(parted))]]
     which = f"{max(parted)} of the {len(pairs)} pairs" if len(pairs) > 1 else "the pair"
     return (

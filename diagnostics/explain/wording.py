@@ -6,6 +6,7 @@ from diagnostics.identify.candidates import Candidate, Identity
 from diagnostics.phrases import listed
 from diagnostics.places import Places
 from plants import graph
+from plants.model import WATER_FLOW
 from plants.plant import Plant
 
 
@@ -16,6 +17,8 @@ class Words:
     check: str
 
 
+_UNMETERED = "No sensor gives that flow. If the operators changed it, nothing is wrong."
+_WATER_CHECK = "Look in the log for a change of pumps or valves. If there was none, check the pumps and screens."
 # By node type (None for any), parameter, and whether the parameter rose.
 DEGRADATIONS = {
     ("condenser", "heat_transfer", False): Words(
@@ -29,6 +32,8 @@ DEGRADATIONS = {
         "That fits fouled tubes, a high water level, poor venting or a passing bypass.",
         "Check the shell's level and vents, and whether its feedwater bypass is tight.",
     ),
+    (None, WATER_FLOW, False): Words("The water flow from {} has fallen", _UNMETERED, _WATER_CHECK),
+    (None, WATER_FLOW, True): Words("The water flow from {} has risen", _UNMETERED, _WATER_CHECK),
     ("compressor", "capacity", False): Words(
         "{} passes less air", "That fits fouled blading.", "Look at the first stages, and wash the compressor."
     ),
@@ -106,6 +111,8 @@ def in_short(plant: Plant, identity: Identity) -> str:
     """A cause as a noun."""
     kind, at, to = identity
     name, sink = plant.label(at), plant.label(to or at)
+    if kind == "degradation" and plant.nodes[at].type in ("source", "pump", "fired_heater"):
+        return f"a change in the water flow from {name}"  # they have no other parameter
     return {
         "leak": f"a tube leak in {name}" if at == to else f"a leak from {name} to {sink}",
         "intermittent": f"a change in the intermittent flow from {name} to {sink}",
@@ -148,7 +155,9 @@ def _leak(places: Places, candidate: Candidate) -> Words:
     return Words(
         title,
         f"{only}, which should be closed.",
-        f"Check the temperature of {listed(lines)} downstream of the valve: a tight valve leaves the pipe cool.",
+        f"Check the temperature of {listed(lines)} downstream of the valve: a tight valve leaves the pipe cool."
+        if is_steam
+        else f"Listen at the valve of {listed(lines)} with an acoustic probe, and take the temperature on each side.",
     )
 
 

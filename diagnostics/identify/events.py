@@ -58,7 +58,10 @@ class Event:
 
     @property
     def onset(self) -> float:
-        return min(fit.course.onset for fit in self.same_fault() if fit.size * self.size >= 0)
+        """Of its first part that is more than a remainder."""
+        parts = [fit for fit in self.same_fault() if fit.size * self.size >= 0]
+        least = 2 * REMAINDER * max(abs(fit.size) for fit in parts)
+        return min(fit.course.onset for fit in parts if abs(fit.size) >= least)
 
     def span(self, deviations: Deviations) -> tuple[float, float] | None:
         """The days on which it began and ended, which is infinite if it is still there. None against a likeness."""

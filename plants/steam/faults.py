@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from plants.model import Fault
+from plants.model import WATER_FLOW, Fault
 from plants.plant import Plant
 from plants.steam import laws
 from plants.steam.circuit import SHELLS, side_of
@@ -38,6 +38,20 @@ def plausible_faults(sheet: Flowsheet) -> Iterator[Fault]:
         if kind == "heater" and tubes and design.pressures[tubes] > design.pressures[node]:
             size = 0.01 * design.inflow(tubes).flow
             yield Fault("leak", node, "tube_leak", to=node, name=f"{node} tube leak", typical=size)
+    for node in _unmetered_water(sheet):
+        yield Fault("degradation", node, WATER_FLOW, name=f"{node} water flow", typical=-0.1, two_sided=True)
+
+
+def _unmetered_water(sheet: Flowsheet) -> dict[str, str]:
+    """Cooling or heating water that is held at its design flow for want of a meter: the constant, by its origin."""
+    design = sheet.design
+    return {
+        design.start(line): f"{line}:set_flow"
+        for line in design.ends
+        if f"{line}:set" in sheet.rows
+        and not any(part.law for part in sheet.rows[f"{line}:set"])  # feedwater follows the load
+        and not (design.fed_by[design.start(line)] or design.fed_by[design.end(line)])
+    }
 
 
 def sensor_faults(plant: Plant, rated: dict[str, float]) -> Iterator[Fault]:
@@ -143,7 +157,11 @@ def _add_degradation(sheet: Flowsheet, fault: Fault) -> None:
     """The constant becomes an unknown: its sound value, times one plus the sizes of its faults."""
     name, design = f"{fault.at}:{fault.parameter}", sheet.design
     kind = design.kind(fault.at) if fault.at in design.sides else ""
-    if not any(fault.parameter == p and f"{fault.at}:{row}" in sheet.rows for p, row, _ in DEGRADATIONS.get(kind, ())):
+    if fault.parameter == WATER_FLOW and fault.at in (constants := _unmetered_water(sheet)):
+        name = constants[fault.at]
+    elif not any(
+        fault.parameter == p and f"{fault.at}:{row}" in sheet.rows for p, row, _ in DEGRADATIONS.get(kind, ())
+    ):
         raise design.refusal(fault.at, f"has no {fault.parameter} in the model that could degrade.")
     sound = f"{name} sound"
     if name not in sheet.scales:

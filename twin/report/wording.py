@@ -42,7 +42,7 @@ def size(finding: Finding) -> tuple[str, str]:
 
 def lost(findings: Iterable[Finding]) -> float:
     """The MW that they cost together. A gain elsewhere does not offset a loss."""
-    return round(sum(max(finding.lost_mw or 0, 0) for finding in findings), 2)
+    return sum(max(finding.lost_mw or 0, 0) for finding in findings)
 
 
 def heading(cause: Cause) -> str:

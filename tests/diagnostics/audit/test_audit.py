@@ -117,3 +117,9 @@ def test_a_drawing_is_checked_without_the_heavy_libraries(tmp_path):
     )
     run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert run.stdout.strip() == "set()"
+
+
+def test_a_response_that_is_marked_as_a_boundary_is_doubted():
+    text = twin_of("reheat").plant.text.replace("HOTWELL_T: {", "HOTWELL_T: {boundary: true, ")
+    (warning,) = Twin(parse_plant(text)).check().warnings
+    assert "HOTWELL_T is marked `boundary`" in warning

@@ -1,5 +1,7 @@
 """With design values, planted faults are named, sized, dated and priced."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -112,7 +114,13 @@ def test_nothing_found_says_what_could_have_been_seen(healthy, reheat):
     )
     # Nothing but the generator's meter sees what the last stage group does with its steam.
     assert any("LP stage group 2" in pair.first and "POWER" in pair.second for pair in healthy.lookalikes)
-    assert "One more" in healthy.sensor_advice
+    assert healthy.sensor_advice.startswith("No one added")
+
+
+def test_a_sensor_that_was_taken_away_is_the_one_advised(diagnose, reheat, simulate):
+    blind = Twin(parse_plant(re.sub(r".* HP_OUT_T:.*\n", "", reheat.plant.text)))
+    advice = diagnose(simulate(twin=blind).export, blind).sensor_advice
+    assert advice.startswith("One more temperature sensor, on hp_out,")
 
 
 def test_a_leak_a_little_over_the_detection_limit_shows(diagnose, healthy, reheat, simulate):
@@ -153,3 +161,14 @@ def test_duplicate_sensors_that_move_apart_are_both_named(diagnose, reheat, simu
     export.loc[ONSET:, ["COND_P_A", "COND_P_B"]] += [8.0, -8.0]
     found = {finding.identity for finding in diagnose(export, reheat).findings}
     assert found == {("sensor", "COND_P_A"), ("sensor", "COND_P_B")}
+
+
+@pytest.mark.parametrize("share", [-15, 15])
+def test_a_change_of_unmetered_cooling_water_is_blamed_on_no_part(diagnose, reheat, simulate, share):
+    unmetered = Twin(parse_plant(re.sub(r".*CW_F:.*\n", "", reheat.plant.text)))
+    export = simulate(f"river.water_flow={share:+}%", twin=unmetered).export
+    (finding,) = diagnose(export, unmetered).findings
+    assert (finding.identity, finding.parameter) == (("change", "river"), "water_flow")
+    assert holds(finding, share)
+    metered = reheat.balance({"CW_F": f"{(1 + share / 100) * reheat.model.rated['CW_F']} kg/s"})
+    assert unmetered.balance(faults={"river.water_flow": f"{share}%"}).power_mw == pytest.approx(metered.power_mw)

@@ -31,7 +31,7 @@ def test_a_drawing_alone_locates_and_dates_a_change(diagnose, record):
     assert diagnosis.to_frame()[["kind", "at"]].to_numpy().tolist() == [["change", "condenser3"]]
 
 
-@pytest.mark.parametrize(("kelvin", "expected"), [(4, CONDENSER), (2, []), (0, [])])
+@pytest.mark.parametrize(("kelvin", "expected"), [(4, CONDENSER), (2.5, []), (0, [])])
 def test_sisters_are_the_reference_with_no_healthy_period(diagnose, record, kelvin, expected):
     diagnosis = diagnose(record(onset=0, warmer=lambda true: kelvin), healthy_until=None)
     assert (diagnosis.reference, found(diagnosis)) == ("sisters", expected)
