@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import lapack
 
 from sensors.arrays import Array, Mask
 
@@ -30,16 +31,16 @@ class Variation:
 
     @cached_property
     def over_cells(self) -> Array:
-        return np.linalg.inv(self.cells).astype(float)
+        return _inverse(self.cells)
 
     @cached_property
     def over_tags(self) -> Array:
-        return np.linalg.inv(self.tags).astype(float)
+        return _inverse(self.tags)
 
     @cached_property
     def root(self) -> Array:
         """Turns a cell's shift into independent standard deviations."""
-        return np.linalg.cholesky((self.over_tags + self.over_tags.T) / 2).astype(float)
+        return np.linalg.cholesky(self.over_tags).astype(float)
 
     @property
     def own_spread(self) -> Array:
@@ -83,18 +84,18 @@ def learn_variation(values: Array, setting: Setting, quiet: Mask) -> Variation:
     slow swings that a record holds, and hide how large the next one may be.
     """
     kernels, least = _kernels(setting)
-    among = kernels[:, quiet][:, :, quiet]
+    among = np.ascontiguousarray(kernels[:, quiet][:, :, quiet])
     centred = values[quiet] - values[quiet].mean(axis=0)
     weights, rough = np.maximum(least, 0.1), np.zeros(len(centred))
     for _ in range(3):
-        precision = np.linalg.inv(np.tensordot(weights, among, 1) + np.diag(rough) + FREE)
+        precision = _inverse(np.tensordot(weights, among, 1) + np.diag(rough) + FREE)
         sample = centred.T @ precision @ centred / (len(centred) - 1)
         tags = _factor_model(sample + np.diag(setting.resolution**2), len(centred) / 2)
-        white = centred @ np.linalg.cholesky(np.linalg.inv(tags))
+        white = centred @ np.linalg.cholesky(_inverse(tags))
         # A cell that its neighbours foretell badly, such as a day of odd operation, counts for less.
         surprise = ((precision @ white) ** 2).mean(axis=1) / np.diag(precision) + 1e-12
         rough = np.maximum(rough + (surprise / np.median(surprise) / 1.3 - 1) / np.diag(precision), 0)
-        weights = _kernel_weights(white @ white.T / len(tags), among, np.diag(rough) + FREE, weights)
+        weights = _kernel_weights(white / np.sqrt(len(tags)), among, np.diag(rough) + FREE, weights)
         scatter = weights[:-2].sum()
         tags, rough, weights = tags * scatter, rough / scatter, np.maximum(weights / scatter, least)
     cells = np.tensordot(weights, kernels, 1) + FREE
@@ -138,10 +139,17 @@ def _factor_model(sample: Array, count: float) -> Array:
     return trust * sample + (1 - trust) * (factors @ factors.T + np.diag(own))
 
 
-def _kernel_weights(sample: Array, kernels: Array, fixed: Array, weights: Array) -> Array:
-    """Maximum likelihood by multiplicative steps, which keep every weight positive."""
+def _kernel_weights(series: Array, kernels: Array, fixed: Array, weights: Array) -> Array:
+    """Maximum likelihood for `series` [cell, any] by multiplicative steps, which keep every weight positive."""
     for _ in range(12):
-        precision = np.linalg.inv(np.tensordot(weights, kernels, 1) + fixed)
-        seen, foreseen = np.tensordot(kernels, precision @ sample @ precision), np.tensordot(kernels, precision)
+        precision = _inverse(np.tensordot(weights, kernels, 1) + fixed)
+        weighted = precision @ series
+        seen, foreseen = np.tensordot(kernels, weighted @ weighted.T), np.tensordot(kernels, precision)
         weights = np.maximum(weights * (np.maximum(seen, 0) / np.maximum(foreseen, 1e-9)) ** 0.8, 1e-4)
     return weights
+
+
+def _inverse(covariance: Array) -> Array:
+    """By its Cholesky factor, in a third of the time that a general inverse takes."""
+    lower, _ = lapack.dpotri(np.linalg.cholesky(covariance), lower=True)
+    return lower + np.tril(lower, -1).T

@@ -38,7 +38,7 @@ class Scales:
         self._shapes = np.array([course.shape for course in self._courses])
         # The quick match takes each signature as one profile over the cells times one direction over the tags.
         self._profile, self._direction = map(np.array, zip(*map(self._leading, candidates), strict=True))
-        self._energy = np.array([self._energies(profile, self._shapes) for profile in self._profile])
+        self._energy = self._energies(self._profile, self._shapes)
         self._log_prior = np.log([candidate.prior for candidate in candidates])
 
     def select(self, most: int) -> list[Cause]:
@@ -86,7 +86,7 @@ class Scales:
         if self.timeline and fits[leader].log_odds > -3:
             finer = self.timeline.around(fits[leader].course)
             shapes = np.array([course.shape for course in finer])
-            gain = (shapes @ by_cell[leader]) ** 2 / self._energies(self._profile[leader], shapes)
+            gain = (shapes @ by_cell[leader]) ** 2 / self._energies(self._profile[[leader]], shapes)[0]
             fits[leader] = on(leader, *(finer[c] for c in np.argsort(-gain)[:COURSES]))
             # Rivals explain the same event, so each gets the benefit of its best-known course.
             hope = fits[leader].log_odds / 2 - 10
@@ -158,10 +158,12 @@ class Scales:
         direction /= np.linalg.norm(direction) + 1e-300
         return white @ direction, direction
 
-    def _energies(self, profile: Array, shapes: Array) -> Array:
-        used = self.timeline.tested if self.timeline else slice(None)
-        effects = shapes[:, used] * profile[used]
-        return np.maximum((effects @ self.variation.over_cells[used][:, used] * effects).sum(axis=1), 1e-60)
+    def _energies(self, profiles: Array, shapes: Array) -> Array:
+        """[profile, shape], in single precision, which is enough for a ranking."""
+        used = self.timeline.tested if self.timeline else np.ones(shapes.shape[1], dtype=bool)
+        weights, shapes = self.variation.over_cells[np.ix_(used, used)].astype("f"), shapes[:, used].astype("f")
+        effects = (shapes * profile for profile in profiles[:, used].astype("f"))
+        return np.maximum([np.vecdot(effect @ weights, effect) for effect in effects], 1e-60, dtype=float)
 
 
 def _earns_its_place(fits: list[Fit]) -> bool:
