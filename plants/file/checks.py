@@ -143,6 +143,11 @@ def drawing_doubts(plant: Plant) -> list[str]:
         ends.setdefault((line.source, line.source_port), set()).add("out")
         ends.setdefault((line.target, line.target_port), set()).add("in")
     drivers = {driver for node in plant.nodes.values() for driver in node.driven_by}
+    # A condenser whose pressure is given needs no tubes, as an air-cooled one has none.
+    for sensor in plant.sensors.values():
+        node = plant.nodes.get(sensor.at or "")
+        if node and (node.type, sensor.measures, sensor.boundary) == ("condenser", "pressure", True):
+            ends.setdefault((str(sensor.at), "tubes"), {"in", "out"})
     doubts = []
     for node_id, node in plant.nodes.items():
         kind, causes = NODE_TYPES[node.type], []

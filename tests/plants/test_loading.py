@@ -253,6 +253,11 @@ def test_an_unfinished_drawing_loads_with_doubts():
     ]
 
 
+def test_a_condenser_whose_pressure_is_given_needs_no_tubes():
+    held = "  BP: {at: condenser, measures: pressure, unit: mbar, boundary: true}\n"
+    assert drawing_doubts(parse_plant(SMALL + held)) == []
+
+
 @pytest.mark.parametrize("name", builtin_plants())
 def test_built_in_plants_are_whole(name):
     assert drawing_doubts(load_plant(name)) == []
