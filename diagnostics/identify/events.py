@@ -17,7 +17,7 @@ from sensors.arrays import Array
 CLEAR = 2.5  # standard deviations of one cell: less than this is within the plant's own variation
 SURE = 4.6  # log odds, or 99 %, that something happened, whatever it was
 SURE_OF_A_LIKENESS = 20.0  # as-built differences are assumed, not learned, and a few are far larger than the rest
-PLAIN, DOUBT = 6.0, 10.0  # for each standard deviation short of PLAIN, the log odds must be DOUBT higher
+PLAIN, DOUBT = 6.0, 20.0  # for each standard deviation short of PLAIN, the log odds must be DOUBT higher
 DOUBT_IF_UNNAMED = 30.0  # any wander passes for a change with no name, which an improvement is too
 LEAST_SIZE = 0.2  # of a typical fault: less is ordinary ageing
 LEAST_MISREADING = 0.3  # less is within an instrument's accuracy
