@@ -21,7 +21,9 @@ PLAIN, DOUBT = 6.0, 20.0  # for each standard deviation short of PLAIN, the log 
 DOUBT_IF_UNNAMED = 30.0  # any wander passes for a change with no name, which an improvement is too
 LEAST_SIZE = 0.2  # of a typical fault: less is ordinary ageing
 LEAST_MISREADING = 0.3  # less is within an instrument's accuracy
-LEAST_CHANGE = 0.1  # the same for a change with no name, whose size is only a rough measure
+LEAST_KELVIN_SHARE = 0.004  # the same for a temperature in proportion: 3 K in a gas turbine's exhaust
+LEAST_CHANGE = 0.1  # of a typical change with no name, whose size is only a rough measure
+CANCELLED = 0.6  # share of a shift that is left
 REMAINDER = 0.2  # a cause this much smaller than one that began with it is the error of that one's signature
 
 
@@ -107,6 +109,8 @@ def _belongs(inquiry: Inquiry, cause: Cause, event: Event) -> bool:
         return True
     if cause.probabilities.sum() < 0.5:
         return False
+    if cancels(inquiry, cause, event.lead):
+        return True  # only their sum was seen
     beside, unnamed = distance_between(inquiry.places, new, lead) <= 1, "change" in (new.kind, lead.kind)
     together = _began_together(inquiry, cause.best.course, event.course)
     if is_exact(inquiry.places, lead):
@@ -126,6 +130,16 @@ def _belongs(inquiry: Inquiry, cause: Cause, event: Event) -> bool:
     return unnamed or (relative < REMAINDER and (not is_plain or new.kind == "sensor"))
 
 
+def cancels(inquiry: Inquiry, cause: Cause, lead: Cause) -> bool:
+    """Whether a cause at another place undoes most of what the lead would do, for much of the time."""
+    own, other, both = map(inquiry.variation.lengths, (lead.shift, cause.shift, lead.shift + cause.shift))
+    acting = np.array([own >= own.max() / 2, other >= other.max() / 2])
+    shared = acting.all(axis=0)
+    if cause.candidate.identity == lead.candidate.identity or shared.sum() < acting.any(axis=0).sum() / 3:
+        return False
+    return bool(both[shared].mean() < CANCELLED * own[shared].mean())
+
+
 def _began_together(inquiry: Inquiry, first: Course, second: Course) -> bool:
     if not (timeline := inquiry.deviations.timeline):
         return True
@@ -135,9 +149,11 @@ def _began_together(inquiry: Inquiry, first: Course, second: Course) -> bool:
 
 def _stands_out(inquiry: Inquiry, event: Event) -> bool:
     lead = event.candidate
-    least = {"sensor": LEAST_MISREADING, "change": LEAST_CHANGE}.get(lead.kind, LEAST_SIZE)
+    least = {"sensor": LEAST_MISREADING, "change": LEAST_CHANGE}.get(lead.kind, LEAST_SIZE) * abs(lead.typical)
+    if lead.fault and lead.fault.parameter == "gain" and inquiry.places.player(lead.at)[1] == "temperature":
+        least = min(least, LEAST_KELVIN_SHARE)
     spells = (fit.size for fit in event.same_fault() if fit.course.end < np.inf)
-    return max(map(abs, [event.size, *spells])) >= least * abs(lead.typical) and is_sure(inquiry, event)
+    return max(map(abs, [event.size, *spells])) >= least and is_sure(inquiry, event)
 
 
 def is_sure(inquiry: Inquiry, event: Event) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from diagnostics.identify.candidates import Identity
-from diagnostics.identify.events import CLEAR, Event, gather, is_sure
+from diagnostics.identify.events import CLEAR, Event, cancels, gather, is_sure
 from diagnostics.identify.fits import Cause
 from diagnostics.identify.inquiry import Inquiry
 from diagnostics.identify.relations import distance_between, is_exact, shared_cause
@@ -73,6 +73,8 @@ def _may_be_the_plant(inquiry: Inquiry, event: Event) -> bool:
 def _fits_well(inquiry: Inquiry, event: Event) -> bool:
     """Whether the named causes, by their signatures as they stand, account for most of what happened."""
     lead = event.candidate
+    if lead.fault and any(cancels(inquiry, cause, event.lead) for cause in event.others):
+        return False
     if not lead.fault or all(is_exact(inquiry.places, cause.candidate) for cause in event.causes):
         return True
     # Against a likeness the plant's own variation is assumed, so only what the causes found is held against them.
