@@ -84,6 +84,9 @@ def inquire(
         candidates = _candidates(points)
         sets = sister_sets(plant, tags) if reference == "sisters" else []
         deviations = against_likeness(residuals[tags], cell, candidates, sets)
+        if reference == "sisters":  # a sensor that they all share, such as the steam flow's, cannot set one apart
+            compared = {tag for alike in sister_sets(plant, list(samples.frame.columns)) for tag in alike}
+            candidates = [c for c in candidates if c.kind != "sensor" or c.at in compared]
 
     first, related = deviations, partial(shared_cause, places)
     for done in range(ROUNDS):
