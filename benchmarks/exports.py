@@ -2,7 +2,8 @@
 
 python benchmarks/exports.py [--rows 1580000] [--only csv|hampel]
 
-Each reader runs in its own process, for its peak memory. Times are without imports.
+Each reader runs in its own process, for its peak memory. Times are without imports. The readers take five turns,
+since the cost of fresh memory varies from run to run.
 """
 
 import argparse
@@ -81,7 +82,7 @@ def csv_files(rows):
             path = Path(folder, "export.csv")
             write(path, rows, european=bool(STYLES[style]))
             print(f"{style}: {rows:,} rows of {len(COLUMNS)} tags, {path.stat().st_size / 1e9:.2f} GB", flush=True)
-            for reader in (with_twin, with_pandas):
+            for reader in (with_twin, with_pandas) * 5:
                 with ProcessPoolExecutor(1, get_context("spawn")) as process:
                     print(" ", process.submit(reader, path, style).result(), flush=True)
 
