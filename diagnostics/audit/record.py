@@ -10,6 +10,7 @@ from diagnostics.findings import Indicator
 from diagnostics.phrases import listed
 from plants.model import PlantModel
 from plants.plant import Plant
+from sensors.arrays import Mask
 from sensors.cleaning import Cleaned
 from sensors.record import Record
 
@@ -52,6 +53,11 @@ def sound_indicators(model: PlantModel, cleaned: Cleaned, doubts: list[Doubt], n
     return found
 
 
+def some_rows(values: pd.DataFrame, rows: Mask, most: int) -> pd.DataFrame:
+    """Enough of the `rows` to judge a tag by, without a copy of years of them."""
+    return values.iloc[np.flatnonzero(rows)[:: rows.sum() // most + 1]]
+
+
 def _steady_sample(cleaned: Cleaned) -> pd.DataFrame:
-    rows = np.flatnonzero(cleaned.steady) if cleaned.steady.any() else np.arange(len(cleaned.steady))
-    return cleaned.values.iloc[rows[:: len(rows) // ROWS + 1]]
+    steady = cleaned.steady.to_numpy()
+    return some_rows(cleaned.values, steady if steady.any() else np.ones_like(steady), ROWS)

@@ -81,11 +81,11 @@ class Event:
         def key(candidate: Candidate) -> tuple[Identity, str | None]:
             return candidate.identity, candidate.fault.parameter if candidate.fault else None
 
-        return [cause.best for cause in self.causes if key(cause.candidate) == key(self.lead.best.candidate)]
+        return [cause.best for cause in self.causes if key(cause.candidate) == key(self.candidate)]
 
     def faults(self) -> dict[Fault, float]:
         """The physical faults that it is made of, at their present sizes. Mere remainders are left out."""
-        lead = self.lead.best.candidate
+        lead = self.candidate
         fits = (cause.best for cause in self.causes if cause.best.course.end == np.inf)
         own = (f for f in fits if f.candidate.identity == lead.identity or f.candidate in self.related)
         return total(fit.candidate.faults_at(fit.size) for fit in own if fit.candidate.is_physical)

@@ -20,7 +20,7 @@ def named_events(inquiry: Inquiry) -> list[Event]:
     by_identity: dict[Identity, Event] = {}
     for event in gather(inquiry):
         named = _named(inquiry, event)
-        if named.candidate.fault or named.lead is event.lead or is_sure(inquiry, named):  # with no name it takes more
+        if named.candidate.fault or is_sure(inquiry, named):  # with no name it takes more
             by_identity.setdefault(named.candidate.identity, named)
     return list(by_identity.values())
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from diagnostics.audit.gross_errors import as_labelled, gross_errors
+from diagnostics.audit.record import some_rows
 from diagnostics.findings import Quality, Reference
 from diagnostics.phrases import listed
 from diagnostics.places import Places
@@ -64,11 +65,11 @@ def prepare(
     other = clean(twin_unit, plant.tags) if twin_unit else None
     if other and other.values.empty:
         raise CannotJudgeError("The twin unit never runs in its record, so it is no reference.")
-    sides = [_some(cleaned.values, tested)]
-    if other or periods:
-        sides.append(
-            _some(other.values, np.ones(len(other.values), dtype=bool)) if other else _some(cleaned.values, healthy)
-        )
+    sides = [some_rows(cleaned.values, tested, AUDITED_ROWS)]
+    if other:
+        sides.append(some_rows(other.values, np.ones(len(other.values), dtype=bool), AUDITED_ROWS))
+    elif periods:
+        sides.append(some_rows(cleaned.values, healthy, AUDITED_ROWS))
     tags = _usable_tags(as_labelled(plant, twin_unit or record), sides, model, quality)
     unmeasured = _unmeasured(places, tags)
     samples = take_samples(
@@ -96,11 +97,6 @@ def prepare(
     if frozen := [tag for tag in frozen if tag in tags]:
         prepared.notes.append(f"Frozen for part of the record, and not used there: {listed(frozen)}.")
     return prepared
-
-
-def _some(values: pd.DataFrame, rows: Mask) -> pd.DataFrame:
-    """Enough of the rows to judge a tag by, without a copy of years of them."""
-    return values.iloc[np.flatnonzero(rows)[:: rows.sum() // AUDITED_ROWS + 1]]
 
 
 def _reference(places: Places, periods: list[Period], twin_unit: Record | None) -> Reference:

@@ -83,8 +83,9 @@ def take_samples(places: Places, cleaned: Cleaned, tags: list[str], rows: Mask, 
 
     means = pd.DataFrame({tag: column(tag).groupby(block).mean() for tag in tags}).set_axis(index)
     load = _load_tag(places, means[inputs])
-    moved = column(load).groupby(block).max() - column(load).groupby(block).min()
-    allowed = LOAD_STEP * means[load].abs() + 6 * column(load).diff().abs().median()
+    loads = column(load)
+    moved = loads.groupby(block).max() - loads.groupby(block).min()
+    allowed = LOAD_STEP * means[load].abs() + 6 * loads.diff().abs().median()
     keep = (moved.to_numpy() <= allowed.to_numpy()) & means[inputs].notna().all(axis=1).to_numpy()
     if keep.sum() < 2:
         raise CannotJudgeError("The boundary sensors never have readings at the same time.")
